@@ -1,0 +1,1 @@
+"""Generates large clusters, checks the exporter's totals on them, and measures what that costs."""

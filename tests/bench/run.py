@@ -1,0 +1,127 @@
+"""Runs our exporter on a served cluster."""
+
+import contextlib
+import resource
+import subprocess
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from statistics import median
+
+from bench.kinds import Served
+from bench.probe import Process, Scrape, scrape
+from bench.shapes import Shape
+from bench.totals import excerpt, mismatches
+from support import wait_for
+from support.exporter import PROGRAM, Exporter, Settings, settings_file
+from support.prometheus import Prometheus, scrape_job
+
+Figures = dict[str, float]
+
+
+class WrongTotalsError(Exception):
+    pass
+
+
+class Run:
+    def __init__(self, served: Served, shape: Shape, interval: float | None = None) -> None:
+        self._served = served
+        self._clusters = [f"bench{number}" for number in range(shape.sources)]
+        # Long enough for the generator to answer everything, and for the exporter to rest afterwards.
+        seconds_per_node = 0.0015 if served.rounds else 0.0003
+        records = shape.sources * (shape.nodes + shape.more_pending / 2)
+        self.interval = interval or max(2 if served.rounds else 1, seconds_per_node * records)
+
+    def _settings(self, interval: float) -> Settings:
+        every = {"poll_interval": f"{round(interval * 1000)}ms"}
+        source = dict(self._served.source)
+        if rounds := self._served.rounds:
+            source[rounds] = source[rounds] | every | {"timeout": f"{round(min(10, interval / 2) * 1000)}ms"}
+        sources = [source | {"cluster": cluster} for cluster in self._clusters]
+        return every | {"timeout": "300s", "max_age": "7200s", "sources": sources}
+
+    def _exporter(self, interval: float) -> Exporter:
+        settings = self._settings(interval)
+        return Exporter(*settings.pop("sources"), **settings)
+
+    def _polls(self, reply: Scrape) -> float:
+        return excerpt(reply.text(), "exporter_polls_total").total("exporter_polls_total") / len(
+            self._clusters
+        )
+
+    def _mismatches(self, page: bytes) -> list[str]:
+        return mismatches(page, self._clusters, self._served.totals)
+
+    @contextlib.contextmanager
+    def checked(self, patience: int = 12) -> Iterator[Exporter]:
+        """The exporter, once its totals are the generator's, which must be within `patience` polls."""
+        with self._exporter(self.interval) as exporter:
+            while True:
+                time.sleep(self.interval / 2)
+                reply = scrape(f"{exporter.url}/metrics")
+                if not (wrong := self._mismatches(reply.text())):
+                    break
+                if self._polls(reply) >= patience:
+                    raise WrongTotalsError("\n".join([*wrong, exporter.log()]))
+            yield exporter
+
+    def steady(self, exporter: Exporter, polls: int) -> Figures:
+        """One scrape a poll, each taken at rest, so that the CPU time between them is that of whole polls."""
+        process, start = Process(exporter.process.pid), time.monotonic()
+        replies, cpu_ms, requests = [], [], []
+        for number in range(polls + 1):
+            time.sleep(max(0, start + number * self.interval - time.monotonic()))
+            process.await_rest(self.interval)
+            if number == 0:
+                start = time.monotonic()
+            replies.append(scrape(f"{exporter.url}/metrics"))
+            cpu_ms.append(process.cpu_ms())
+            requests.append(self._served.worker_requests() if self._served.worker_requests else 0)
+        if wrong := self._mismatches(replies[-1].text()):
+            raise WrongTotalsError("\n".join([*wrong, exporter.log()]))
+        done = self._polls(replies[-1]) - self._polls(replies[0])
+        figures = asdict(process.cost((cpu_ms[-1] - cpu_ms[0]) / done, replies))
+        figures |= {"polls": done, "page_kib": len(replies[-1].body) / 1024}
+        if self._served.rounds:
+            figures["worker_requests_per_poll"] = (requests[-1] - requests[0]) / done
+        return figures
+
+    def mid_poll(self, exporter: Exporter, samples: int) -> Figures:
+        process, seconds = Process(exporter.process.pid), []
+        for _ in range(samples):
+            process.await_rest(self.interval)
+            process.await_work(self.interval)
+            seconds.append(scrape(f"{exporter.url}/metrics").seconds)
+        return {"mid_poll_scrape_ms": 1000 * median(seconds)}
+
+    def between_polls(self) -> Figures:
+        """On a second process, whose next poll is an hour away."""
+        with self._exporter(3600) as exporter:
+            process = Process(exporter.process.pid)
+            wait_for(lambda: self._polls(scrape(f"{exporter.url}/metrics")) >= 1, "the first poll", 300)
+            process.await_rest(60)
+            switches, seconds = process.context_switches(), 2
+            time.sleep(seconds)
+            wakeups, before = process.context_switches() - switches, process.cpu_ms()
+            exporter.get("/")
+            return {"wakeups_per_second": wakeups / seconds, "status_page_cpu_ms": process.cpu_ms() - before}
+
+    def command(self, name: str) -> Figures:
+        def children_cpu_ms() -> float:
+            usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+            return 1000 * (usage.ru_utime + usage.ru_stime)
+
+        before = children_cpu_ms()
+        with settings_file(self._settings(max(60, self.interval))) as path:
+            subprocess.run([PROGRAM, name, "--config.file", path], stdout=subprocess.DEVNULL, check=True)
+        return {f"{name}_cpu_ms": children_cpu_ms() - before}
+
+    def prometheus(self, exporter: Exporter, scrapes: int = 5) -> Figures:
+        """A young Prometheus: it grows until its first block is cut, and as jobs come and go."""
+        seconds = round(3 * self.interval)
+        with Prometheus(scrape_job(exporter.address), interval=f"{seconds}s") as prometheus:
+            process = Process(prometheus.process.pid)
+            empty_mib = process.peak_mib()
+            enough = f"sum_over_time(up[1h]) >= {scrapes}"
+            wait_for(lambda: prometheus.query(enough), "Prometheus's scrapes", 60 + 2 * scrapes * seconds)
+            return {"prometheus_empty_mib": empty_mib, "prometheus_peak_mib": process.peak_mib()}
