@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "sources/host/tenant.h"
+
+namespace exporter::host {
+
+// Whose cgroup the folder `name` is, given the path of its parent. Nothing for a slice, a service or any
+// other folder that is not one whole job, pod or container.
+std::optional<TenantId> RecognizeCgroup(std::string_view parent, std::string_view name);
+
+// Whether this is the folder under which slurmd puts its jobs.
+bool IsSlurmRoot(std::string_view name);
+
+}  // namespace exporter::host
