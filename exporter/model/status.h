@@ -12,7 +12,8 @@ namespace exporter {
 struct SourceStatus {
   std::string cluster;
   std::string type;
-  bool polled = false;             // At least one poll has ended.
+  bool polled = false;  // At least one poll has ended.
+  double polls = 0;
   std::optional<Problem> failure;  // Why the last poll failed.
   double poll_seconds = 0;
   std::optional<double> last_success_timestamp_seconds;
