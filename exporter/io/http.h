@@ -14,8 +14,7 @@
 
 namespace exporter {
 
-inline constexpr std::size_t kMaxReplyBytes = std::size_t{64} << 20;
-inline constexpr std::size_t kMaxStreamedBytes = std::size_t{4} << 30;
+inline constexpr std::size_t kMaxReplyBytes = std::size_t{32} << 20;
 
 struct HttpRequest {
   std::string url;
@@ -27,6 +26,7 @@ struct HttpRequest {
 
 struct HttpReply {
   std::string url;
+  std::string unix_socket;
   int status = 0;
   std::string location;      // As sent.
   std::string authenticate;  // The WWW-Authenticate header.

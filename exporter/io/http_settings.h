@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace exporter {
@@ -10,6 +11,7 @@ namespace exporter {
 struct Secret {
   std::string value;
   std::string file;
+  std::string_view file_prefix;  // Dropped from the start of the file's text, if it is there.
 
   bool Empty() const { return value.empty() && file.empty(); }
   // Without the white space around a file's text. Throws Error(kAuth) naming the file.

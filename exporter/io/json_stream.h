@@ -16,12 +16,14 @@ namespace exporter {
 struct JsonList {
   // Keys from the root, joined by dots; arrays on the way add nothing. "" is a reply that is itself a list.
   // With both "frameworks" and "frameworks.tasks", each framework's tasks come first, and then the
-  // framework with `tasks` empty.
+  // framework with `tasks` empty. "*.queue" is every list of that name, at any depth.
   std::string_view path;
   // If this throws Error(kParse), the record is skipped. Without it, the list is dropped unread.
   std::function<void(const Json&)> read;
   // Called for each skipped record: see CountSkipped().
   std::function<void()> skipped;
+  // Called as each record starts, so before any list inside it. `read` or `skipped` follows.
+  std::function<void()> started;
 };
 
 inline std::function<void()> CountSkipped(Snapshot& snapshot, std::string_view record) {
@@ -32,7 +34,8 @@ inline std::function<void()> CountSkipped(Snapshot& snapshot, std::string_view r
 class JsonStream {
  public:
   // The most held at once: one record plus what lies outside the lists.
-  static constexpr std::size_t kMaxHeldBytes = std::size_t{64} << 20;
+  static constexpr std::size_t kMaxHeldBytes = std::size_t{32} << 20;
+  static constexpr std::size_t kMaxRecords = 2'000'000;  // Per list.
 
   explicit JsonStream(std::vector<JsonList> lists);
 
@@ -50,14 +53,18 @@ class JsonStream {
   };
 
   std::uint64_t BracketsOutsideStrings(std::string_view block);
+  void CheckStart(std::string_view piece);
   void Open(char bracket);
   void Close(char bracket);
   void DropSeparators(const Level& list_level);
   void Deliver(const JsonList& list, std::string_view record);
   void Hold(std::string_view text);
   std::string_view LastKey() const;
+  const JsonList* ListAtPath() const;
+  bool PathLeadsToList() const;
 
   std::vector<JsonList> lists_;
+  std::vector<std::size_t> delivered_;  // By list.
   std::string held_;
   std::string path_;
   std::vector<Level> levels_;     // The open brackets that are on the way to a list, or are its record.

@@ -31,6 +31,11 @@ bool IsSafeLink(std::string_view url);
 
 // 169.254.0.0/16 and fe80::/10, where cloud metadata services live.
 bool IsLinkLocal(const sockaddr& address);
+// The same for a host written as an address. A name is checked once it is resolved.
+bool IsLinkLocal(const Url& url);
+
+// Puts an IPv6 address in brackets.
+std::string HostInUrl(std::string_view host);
 
 std::string PercentEncode(std::string_view text);
 
