@@ -31,11 +31,19 @@ class ResourceManager {
   HttpClient& http() { return http_; }
 
  private:
+  std::string AskVersionIfActive(const Deadline& deadline);
+
   std::vector<std::string> urls_;
   std::string user_name_;
   HttpClient http_;
   std::size_t active_ = 0;
 };
+
+// The records of {"nodes": {"node": [...]}}, which is {} or null when empty. Throws if `plural` is missing.
+Json ListIn(const Json& reply, std::string_view plural, std::string_view singular);
+
+// Names the caller, for Hadoop's simple authentication. An empty name changes nothing.
+std::string AsUser(const std::string& url, std::string_view user_name);
 
 // Who runs an application of `/apps`, its state and its start; nothing of what it holds.
 Job ReadApplication(const Json& app);
