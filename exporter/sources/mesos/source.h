@@ -1,0 +1,9 @@
+#pragma once
+
+#include "sources/source.h"
+
+namespace exporter::mesos {
+
+SourceType Type();
+
+}  // namespace exporter::mesos
