@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/error.h"
 #include "io/url.h"
 #include "sources/mesos/resource_objects.h"
 #include "sources/mesos/task_states.h"
@@ -87,6 +88,7 @@ void Framework::AddOffer(const Json& record) {
 }
 
 void Framework::Complete(const Json& record) {
+  if (!record["tasks"].IsArray()) throw Error(Reason::kParse, "tasks is not a list");
   job.id = record["id"].String();
   job.name = record["name"].StringOr();
   job.user = record["user"].StringOr();

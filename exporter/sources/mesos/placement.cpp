@@ -134,6 +134,15 @@ void PlaceExecutor(const Executor& executor, const std::string& framework_id, co
   node.allocations.push_back(std::move(allocation));
 }
 
+// An agent with nothing on it has no allocations to add up.
+void SetKnownZeros(const AgentReading* reading, Node& node) {
+  if (!node.capacity.Empty()) node.allocation_classes.Add("guaranteed", 0);
+  if (reading != nullptr && reading->containers.empty() && node.allocated.Get(Resource::kCpu) == 0 &&
+      node.allocated.Get(Resource::kMemory) == 0) {
+    node.usage.used.Add(ZeroCpuAndMemory());
+  }
+}
+
 // Finds agents by id. One that is unreachable is no longer listed, though its tasks still name it.
 class AgentIndex {
  public:
@@ -175,9 +184,8 @@ void PlaceFramework(Framework& framework, const AgentIndex& agents) {
 
 void PlaceFrameworks(std::vector<Framework> frameworks, const std::vector<const AgentReading*>& readings,
                      Snapshot& snapshot) {
-  for (Node& node : snapshot.nodes) {
-    if (!node.capacity.Empty()) node.allocation_classes.Add("guaranteed", 0);
-  }
+  for (std::size_t index = 0; index < readings.size(); ++index)
+    SetKnownZeros(readings[index], snapshot.nodes[index]);
   const AgentIndex agents(snapshot.nodes, readings);
   snapshot.jobs.reserve(frameworks.size());
   for (Framework& framework : frameworks) {

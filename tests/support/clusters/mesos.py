@@ -31,7 +31,7 @@ def add_up(records: Iterable[Json]) -> Json:
 
 def holders(framework: Json) -> list[Json]:
     """The tasks and executors that count towards `used_resources`."""
-    return [task for task in framework["tasks"] if task["state"] in LIVE_STATES] + framework["executors"]
+    return [*(task for task in framework["tasks"] if task["state"] in LIVE_STATES), *framework["executors"]]
 
 
 def agent(name: str, total: Json, **fields: Any) -> Json:
