@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from support import MIB
+from support import MIB, wait_for
 from support.clusters.mesos import (
     Site,
     agent,
@@ -18,7 +18,7 @@ from support.clusters.mesos import (
     resources,
     task,
 )
-from support.exporter import Exporter, once, run
+from support.exporter import Exporter, once
 from support.mock import Reply, hang
 
 SIZE = resources(4, 1024)
@@ -235,14 +235,17 @@ def test_work_that_an_acl_hides_counts_as_busy(lab):
         assert page.value(f"{family}_idle_allocated", resource="cpu") == near(3)
 
 
-def test_check_says_why_figures_are_missing(lab):
+def test_the_log_says_why_figures_are_missing(lab):
     lab.add("posix", steady("posix"), isolation=POSIX)
     lab.add("undated", steady("undated", timestamp=None))
     lab.add("moved", steady("moved"), id="another-id")
-    said = " ".join(run("check", settings={"sources": [lab.source()]}).stdout.split())
-    assert "cgroups/cpu in --isolation" in said
-    assert "lack a timestamp" in said
-    assert "another agent answers at the address of moved-id" in said
+    said = (
+        "cgroups/cpu in --isolation",
+        "lack a timestamp",
+        "another agent answers at the address of moved-id",
+    )
+    with Exporter(lab.source()) as exporter:
+        wait_for(lambda: all(words in exporter.log() for words in said), "the three warnings")
 
 
 def test_agents_get_their_own_credentials_and_never_the_masters(lab):

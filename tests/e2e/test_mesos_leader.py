@@ -35,9 +35,9 @@ def credentials(master):
 
 
 def failure_of(*masters, **more):
-    result = run("check", settings={"sources": [source(*masters, **more)]})
+    result = run("once", settings={"sources": [source(*masters, **more)]})
     assert result.returncode == 1
-    return " ".join(result.stdout.split())
+    return result.stderr
 
 
 def test_a_standby_is_followed_and_totals_come_from_the_leader(site):

@@ -16,7 +16,7 @@ from support.clusters.mesos import (
     resources,
     task,
 )
-from support.exporter import Exporter, once, run
+from support.exporter import Exporter, once
 from support.mock import MockServer, Reply
 
 
@@ -227,21 +227,12 @@ def test_an_acl_hides_a_framework_and_the_totals_stay_whole():
     del state["frameworks"][0]
     state["frameworks"][0]["executors"].append({})
     roles = [{"name": "web", "allocated": {"cpus": 3.5, "mem": 3072, "ports": 2}}]
-    with MockServer(master_routes(state, roles)) as master:
-        page = once(source(master))
-        checked = run("check", settings={"sources": [source(master)]})
+    with MockServer(master_routes(state, roles)) as master, Exporter(source(master)) as exporter:
+        page = exporter.wait(lambda page: page.value("source_up") and "view_frameworks" in exporter.log())
     assert page.value("scheduler_allocated", resource="cpu") == pytest.approx(6.1)
     assert page.value("scheduler_offered", resource="cpu") == 5
     assert page.by("queue_allocated", "resource", queue="web") == {"cpu": 3.5, "memory": 3072 * MIB}
     assert page.total("source_skipped_records") == 0
-    assert "view_frameworks" in checked.stdout
-
-
-def test_check_has_no_warning_for_a_whole_view():
-    with MockServer(master_routes(busy_state())) as master:
-        checked = run("check", settings={"sources": [source(master)]})
-    assert checked.returncode == 0
-    assert "ACL" not in checked.stdout
 
 
 @pytest.mark.parametrize("reply", [Reply(status=403), {}])
@@ -288,4 +279,5 @@ def test_series_go_with_their_agents_and_frameworks():
         exporter.wait(lambda page: page.series("job_info", job_id="f1"))
         master.routes["/state"] = master_state([agent("new", resources(1, 1))], [framework("next")])
         page = exporter.wait(lambda page: page.series("job_info", job_id="next"))
+        assert "ACL" not in exporter.log()
     assert not [old for old in ("a1", "a2", "f1", "f2", "web") if f'"{old}' in page.text]

@@ -76,9 +76,7 @@ MasterState Masters::ReadState(const Deadline& deadline) {
 }
 
 JsonDocument Masters::Get(std::string_view path, const Deadline& deadline, std::vector<JsonList> lists) {
-  HttpRequest request;
-  request.url = leader_url_ + std::string(path);
-  return http_.GetJson(request, deadline, std::move(lists));
+  return http_.GetJson({.url = leader_url_ + std::string(path)}, deadline, std::move(lists));
 }
 
 MasterState Masters::FollowToLeader(std::string url, const Deadline& first_answer, const Deadline& deadline) {

@@ -28,7 +28,7 @@ std::vector<Executor> ExecutorsOf(Framework& framework) {
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> shared;
   const auto shared_executor = [&](std::string_view agent_id, std::string_view id) -> Executor& {
     const auto [entry, added] = shared.try_emplace({agent_id, id}, executors.size());
-    if (added) executors.push_back({agent_id, id, id, "executor", {}, {}, false});
+    if (added) executors.push_back({.agent_id = agent_id, .id = id, .name = id, .kind = "executor"});
     return executors[entry->second];
   };
 
@@ -42,8 +42,12 @@ std::vector<Executor> ExecutorsOf(Framework& framework) {
     Task& task = framework.job.tasks[index];
     if (!launch.live) continue;
     if (launch.executor_id.empty()) {
-      const std::string_view kind = launch.docker ? kDockerKind : "command";
-      executors.push_back({task.worker, task.id, task.name, kind, {}, {&task}, launch.revocable});
+      executors.push_back({.agent_id = task.worker,
+                           .id = task.id,
+                           .name = task.name,
+                           .kind = launch.docker ? kDockerKind : "command",
+                           .tasks = {&task},
+                           .revocable = launch.revocable});
     } else {
       Executor& executor = shared_executor(task.worker, launch.executor_id);
       executor.tasks.push_back(&task);
