@@ -1,0 +1,1 @@
+"""A mock HyperQueue server, and the recorded or synthetic messages that it sends."""
