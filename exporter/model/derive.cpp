@@ -226,7 +226,7 @@ void Derive(Snapshot& snapshot) {
   for (Job& job : snapshot.jobs) jobs[job.id].job = &job;
   Amounts measured;
   for (Node& node : snapshot.nodes) DeriveNode(node, jobs, snapshot, measured);
-  DeriveTotals(snapshot, measured);
+  if (!snapshot.jobs_only) DeriveTotals(snapshot, measured);
   for (auto& [id, entry] : jobs) DeriveJob(*entry.job, entry.allocations, snapshot.totals.capacity);
   DeriveUsers(snapshot);
   CountQueueJobs(snapshot);

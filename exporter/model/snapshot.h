@@ -260,6 +260,8 @@ struct Snapshot {
   double timestamp_seconds = 0;  // Unix time of the poll; set by the poller unless the source does.
   // The host source sees one node's share, so it has no cluster, job or user figures.
   bool single_host = false;
+  // The source lists jobs but knows nothing of nodes or resources, so it has no totals.
+  bool jobs_only = false;
 
   std::vector<Node> nodes;
   std::vector<Job> jobs;
