@@ -3,6 +3,7 @@
 import json
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -20,7 +21,13 @@ def scrape_job(*addresses: str, **options: Any) -> dict[str, Any]:
 
 
 class Prometheus:
-    def __init__(self, *jobs: dict[str, Any], rule_files: tuple[Path, ...] = (), interval: str = "1s") -> None:
+    def __init__(
+        self,
+        *jobs: dict[str, Any],
+        rule_files: tuple[Path, ...] = (),
+        interval: str = "1s",
+        flags: Sequence[str] = (),
+    ) -> None:
         self._folder = tempfile.TemporaryDirectory()
         folder = Path(self._folder.name)
         settings = {
@@ -31,9 +38,9 @@ class Prometheus:
         (folder / "prometheus.yml").write_text(yaml.safe_dump(settings))
         address = f"127.0.0.1:{free_port()}"
         self.url = f"http://{address}"
-        flags = [f"--config.file={folder}/prometheus.yml", f"--storage.tsdb.path={folder}/data"]
+        paths = [f"--config.file={folder}/prometheus.yml", f"--storage.tsdb.path={folder}/data"]
         self.process = subprocess.Popen(
-            ["prometheus", *flags, f"--web.listen-address={address}", "--log.level=warn"]
+            ["prometheus", *paths, *flags, f"--web.listen-address={address}", "--log.level=warn"]
         )
         wait_for(lambda: direct.open(f"{self.url}/-/ready").status == 200, "Prometheus", 60)
 
