@@ -14,11 +14,14 @@ using Entries = std::span<const Ledger::Entry>;
 Amounts SumOfAll(const std::vector<const Tenant*>& tenants, Amounts Tenant::*field) {
   Amounts sum;
   for (const Resource resource : kResources) {
+    std::optional<double> total = 0;
     for (const Tenant* tenant : tenants) {
-      const auto amount = (tenant->*field).Get(resource);
-      sum.Set(resource, amount ? std::optional(sum.OrZero(resource) + *amount) : std::nullopt);
-      if (!amount) break;
+      const std::optional<double> amount = (tenant->*field).Get(resource);
+      // A tenant that is known to hold no GPU has no figure for them.
+      const bool none = resource == Resource::kGpu && tenant->gpu_claims && tenant->gpu_claims->empty();
+      total = SumIfBoth(total, none ? 0 : amount);
     }
+    if (!tenants.empty() && (resource != Resource::kGpu || total > 0)) sum.Set(resource, total);
   }
   return sum;
 }

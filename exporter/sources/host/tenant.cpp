@@ -11,10 +11,6 @@ namespace {
 
 using TenantsById = std::map<TenantId, Tenant>;
 
-std::optional<double> SumIfBoth(std::optional<double> one, std::optional<double> other) {
-  return one && other ? std::optional(*one + *other) : std::nullopt;
-}
-
 template <typename Item>
 void AppendAll(std::vector<Item>& list, const std::vector<Item>& more) {
   list.insert(list.end(), more.begin(), more.end());

@@ -22,6 +22,10 @@ inline constexpr std::string_view kPodman = "podman";
 // A container engine sets limits, but hands nothing out.
 inline bool IsEngine(std::string_view scheduler) { return scheduler == kDocker || scheduler == kPodman; }
 
+inline std::optional<double> SumIfBoth(std::optional<double> one, std::optional<double> other) {
+  return one && other ? std::optional(*one + *other) : std::nullopt;
+}
+
 // A GPU as a scheduler names it.
 struct GpuClaim {
   // What the name means if it is a number, and not a UUID or a PCI address.

@@ -68,7 +68,8 @@ void DescribeEngineContainer(Tenant& container, const CgroupSite& site, const Cg
 
 }  // namespace
 
-CgroupFindings CgroupReader::Read(const Node& node, Procfs& procfs, std::vector<Problem>& warnings) {
+CgroupFindings CgroupReader::Read(std::size_t threads, bool with_gpus, Procfs& procfs,
+                                  std::vector<Problem>& warnings) {
   const CgroupSurvey survey(root_);
   if (survey.blind_spot()) warnings.push_back(*survey.blind_spot());
   auto earlier_jobs = std::exchange(slurm_jobs_, {});
@@ -82,7 +83,7 @@ CgroupFindings CgroupReader::Read(const Node& node, Procfs& procfs, std::vector<
     if (site.id.scheduler == kSlurm) {
       const std::string job = key + "/" + tenant.origin;
       slurm_jobs_.insert(earlier_jobs.extract(job));
-      slurm_jobs_[job].Describe(tenant, site, cgroup, procfs, !node.gpus.empty());
+      slurm_jobs_[job].Describe(tenant, site, cgroup, procfs, with_gpus);
       slurm_uncounted = slurm_uncounted || !cgroup.CountsCpuTime();
     } else if (site.id.scheduler == kKubernetes) {
       if (!kubelet) kubelet.emplace(kubelet_folder_);
@@ -92,7 +93,7 @@ CgroupFindings CgroupReader::Read(const Node& node, Procfs& procfs, std::vector<
     } else if (site.id.scheduler == kMesos) {
       DescribeMesosContainer(tenant, cgroup);
     } else {
-      DescribeEngineContainer(tenant, site, cgroup, node.cores.size(), procfs);
+      DescribeEngineContainer(tenant, site, cgroup, threads, procfs);
     }
   }
   if (slurm_uncounted) {

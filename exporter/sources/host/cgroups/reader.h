@@ -20,8 +20,8 @@ class CgroupReader {
   CgroupReader(std::string root, std::string kubelet_folder)
       : root_(std::move(root)), kubelet_folder_(std::move(kubelet_folder)) {}
 
-  // `node` has its cores and GPUs. Doubtful set-ups are added to `warnings`. Throws Error.
-  CgroupFindings Read(const Node& node, Procfs& procfs, std::vector<Problem>& warnings);
+  // `threads` and `with_gpus` describe the machine. Doubtful set-ups are added to `warnings`. Throws Error.
+  CgroupFindings Read(std::size_t threads, bool with_gpus, Procfs& procfs, std::vector<Problem>& warnings);
 
  private:
   std::string root_;
