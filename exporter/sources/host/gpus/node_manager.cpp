@@ -40,7 +40,9 @@ NodeManager::NodeManager(const Section& settings)
 
 void NodeManager::ReadGpuClaims(std::vector<Tenant>& tenants, const Deadline& deadline) {
   const std::string url = url_ + "/ws/v1/node/resources/yarn.io%2Fgpu";
-  const JsonDocument reply = http_.GetJson({.url = url}, deadline);
+  const JsonDocument document = http_.GetJson({.url = url}, deadline);
+  const Json wrapped = document["nmGpuResourceInfo"];  // As Hadoop writes it since moving to Jersey 2.
+  const Json reply = wrapped.Present() ? wrapped : document.root();
   if (!reply["totalGpuDevices"].Present()) {
     throw Error(Reason::kParse, url + " lists no GPUs",
                 "Add yarn.io/gpu to yarn.nodemanager.resource-plugins, or remove `node_manager`.");
