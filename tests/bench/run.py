@@ -18,6 +18,8 @@ from support.prometheus import Prometheus, scrape_job
 
 Figures = dict[str, float]
 
+_WARM_UP_SECONDS = 3  # A source that needs two samples takes the second early.
+
 
 class WrongTotalsError(Exception):
     pass
@@ -99,6 +101,7 @@ class Run:
         with self._exporter(3600) as exporter:
             process = Process(exporter.process.pid)
             wait_for(lambda: self._polls(scrape(f"{exporter.url}/metrics")) >= 1, "the first poll", 300)
+            time.sleep(_WARM_UP_SECONDS)
             process.await_rest(60)
             switches, seconds = process.context_switches(), 2
             time.sleep(seconds)

@@ -7,7 +7,7 @@ import pytest
 from bench.kinds import KINDS, serve
 from bench.probe import measure_other
 from bench.run import Run, WrongTotalsError
-from bench.shapes import SHAPES, shape_of
+from bench.shapes import shape_of
 from bench.totals import Total
 
 NODES = 30
@@ -20,7 +20,8 @@ def check(kind, shape, interval=INTERVAL):
         return exporter.scrape()
 
 
-@pytest.mark.parametrize("kind", KINDS)
+# real_host would put its jobs on the machine that other tests are reading.
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "real_host"])
 def test_totals_are_the_generators(kind):
     assert check(kind, shape_of("usual", NODES)).value("source_up") == 1
 
@@ -30,11 +31,14 @@ def test_totals_with_every_worker_asked(kind):
     assert check(kind, shape_of("usual", NODES, workers=True), interval=1).total("allocation_info") > NODES
 
 
-@pytest.mark.parametrize("shape", [name for name in SHAPES if name != "usual"])
+@pytest.mark.parametrize("shape", ["one-job", "many-queues", "many-pending", "long-names"])
 @pytest.mark.parametrize("kind", ["mesos", "slurm", "yarn", "yunikorn"])
 def test_totals_in_odd_shapes(kind, shape):
-    small = shape_of(shape, 10)
-    assert check(kind, small).total("source_up") == small.sources
+    assert check(kind, shape_of(shape, 10)).value("source_up") == 1
+
+
+def test_totals_of_twenty_sources():
+    assert check("slurm", shape_of("twenty-sources", 10)).total("source_up") == 20
 
 
 def test_hanging_host_exporters_cost_only_their_own_nodes():
