@@ -89,18 +89,21 @@ void WebConfigFile::Load() {
   watched_ = {{path_, TryReadFile(path_)}};
   const Section top = Section::Load(path_);
   top.Allow({"tls_server_config", "basic_auth_users"});
-  // Also what a file looks like while it is being rewritten, which must not open the door.
-  if (!top.Has("tls_server_config") && !top.Has("basic_auth_users") &&
-      (config_->tls || !config_->password_hashes.empty())) {
+  // A key with nothing under it, or a file that has become empty, is a mistake or a file half written.
+  // Neither may open the door.
+  const std::vector<std::string> keys = top.Names();
+  const auto named = [&](std::string_view key) { return std::ranges::find(keys, key) != keys.end(); };
+  if (keys.empty() && (config_->tls || !config_->password_hashes.empty())) {
     top.Fail("", "is now empty; restart to serve without TLS and passwords");
   }
+  const Section users = top.Child("basic_auth_users");
+  if (named("basic_auth_users") && users.Names().empty()) top.Fail("basic_auth_users", "names no user");
   const Section tls = top.Child("tls_server_config");
   for (const std::string_view key : {"cert_file", "key_file", "client_ca_file"}) {
     if (const std::optional<std::string> file = tls.Path(key)) watched_[*file] = TryReadFile(*file);
   }
   config_ = std::make_shared<const WebConfig>(
-      WebConfig{top.Has("tls_server_config") ? MakeTlsContext(tls) : nullptr,
-                ReadPasswordHashes(top.Child("basic_auth_users"))});
+      WebConfig{named("tls_server_config") ? MakeTlsContext(tls) : nullptr, ReadPasswordHashes(users)});
 }
 
 std::shared_ptr<const WebConfig> WebConfigFile::Current() {

@@ -1,6 +1,9 @@
 """What the end-to-end tests, the live tests and the benchmark share."""
 
+import contextlib
+import itertools
 import os
+import random
 import socket
 import time
 from collections.abc import Callable
@@ -17,9 +20,15 @@ MIB = 1 << 20
 T = TypeVar("T")
 
 
+# Below the range that the kernel hands out, where another test's socket could take one before it is used.
+_PORTS = itertools.cycle(random.sample(range(12000, 32000), 20000))
+
+
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+    for port in _PORTS:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            break
+    return port
 
 
 def wait_for(probe: Callable[[], T | None], what: str, seconds: float = 30) -> T:
