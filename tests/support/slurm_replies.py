@@ -79,7 +79,7 @@ class Api:
 
     def _resources(self, cores: dict[str, int]) -> Record:
         if self.version >= 41:
-            shares = [
+            shares: list[Record] = [
                 {"name": node, "cpus": {"count": THREADS * count}, "memory": {"allocated": 100 * count}}
                 for node, count in cores.items()
             ]

@@ -35,7 +35,10 @@ def _usage(_: Request) -> dict[str, Any]:
     """A synthetic host exporter's feed, true to what the jobs did: job 3 spins and the others sleep."""
     now = time.monotonic()
     common = {"scheduler": "slurm", "basis": "cgroup", "memory": 50 * MIB, "cpu": 0, "cpu_seconds": 0}
-    own = {"3": {"cpu": 1, "cpu_seconds": now}, "4": {"gpus": 1, "gpu": 0, "gpu_seconds": 0}}
+    own: dict[str, dict[str, float]] = {
+        "3": {"cpu": 1, "cpu_seconds": now},
+        "4": {"gpus": 1, "gpu": 0, "gpu_seconds": 0},
+    }
     workloads = [{**common, "allocation": job, **own.get(job, {})} for job in "23467"]
     return {"version": 1, "run": 1, "sampled_at": now, "age": 0, "threads": 16, "workloads": workloads}
 

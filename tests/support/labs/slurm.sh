@@ -37,6 +37,7 @@ SlurmdPidFile=$folder/slurmd-%n.pid
 MailProg=/bin/true
 MessageTimeout=5
 ProctrackType=proctrack/cgroup
+PrologFlags=Contain
 TaskPlugin=task/cgroup
 JobAcctGatherType=jobacct_gather/cgroup
 SelectType=select/cons_tres
