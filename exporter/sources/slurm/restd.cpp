@@ -10,7 +10,7 @@ namespace exporter::slurm {
 namespace {
 
 constexpr const char* kAddressCure =
-    "Give the address of slurmrestd, often port 6820. Ports 6817 to 6819 are Slurm's other daemons.";
+    "Check that slurmrestd runs there. Its usual port is 6820; 6817 to 6819 are Slurm's other daemons.";
 
 std::vector<std::string> UrlsOf(const std::vector<RestdAddress>& addresses) {
   std::vector<std::string> urls;

@@ -88,6 +88,13 @@ def test_tcp_and_the_socket_that_needs_no_token(slurm):
     assert Page(text).by("scheduler_capacity", "cluster", resource="cpu") == {"tcp": 32, "local": 32}
 
 
+def test_the_controller_s_port_in_place_of_slurmrestd_s(slurm):
+    command = [*slurm.inside, PROGRAM, "once", "--source", "slurm=127.0.0.1:6817"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "Its usual port is 6820" in result.stderr
+
+
 def test_no_token(slurm):
     result = run("once", settings={"sources": [slurm.source | {"jwt": None}]})
     assert result.returncode == 1
