@@ -54,6 +54,14 @@ def maven_jars(pom: Path, name: str, *options: str) -> Path:
     return folder
 
 
+def hadoop_jars() -> Path:
+    return maven_jars(
+        Path(__file__).with_name("yarn-pom.xml"),
+        f"hadoop-{HADOOP_VERSION}",
+        f"-Dhadoop.version={HADOOP_VERSION}",
+    )
+
+
 class YarnLab:
     """`nodes` NodeManagers of 8 vcores and 8 GiB, all on this host. Leaf queues: default and ml.
 
@@ -68,11 +76,7 @@ class YarnLab:
         core_site: Mapping[str, str] | None = None,
         java_options: tuple[str, ...] = (),
     ) -> None:
-        self.jars = maven_jars(
-            Path(__file__).with_name("yarn-pom.xml"),
-            f"hadoop-{HADOOP_VERSION}",
-            f"-Dhadoop.version={HADOOP_VERSION}",
-        )
+        self.jars = hadoop_jars()
         self.folder = Path(tempfile.mkdtemp(prefix="yarn-lab-"))
         self.conf = self.folder / "conf"
         self._java_options = java_options
