@@ -146,7 +146,8 @@ void Tidy(Snapshot& snapshot) {
                }));
   KeepEachMachineOnce(snapshot.nodes);
   // A part that was tried several times worked in full only if every try did.
-  std::ranges::stable_partition(snapshot.parts, [](const Part& part) { return part.problem.has_value(); });
+  std::stable_partition(snapshot.parts.begin(), snapshot.parts.end(),
+                        [](const Part& part) { return part.problem.has_value(); });
   DropRepeats(snapshot.parts, [](const Part& part) { return Identity(part.name, {}); });
 }
 

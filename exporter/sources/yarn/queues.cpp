@@ -45,6 +45,8 @@ void ReadCapacityAmounts(const Json& record, std::vector<Queue>& partitions) {
 }
 
 std::vector<Queue> ReadPartitions(const Json& record) {
+  // The children have been cut out already; this throws if what stood in their place was no list.
+  for (const std::string_view key : {"queues", "childQueues"}) record[key]["queue"].Items();
   std::vector<Queue> partitions(1);
   if (record["usedResources"].Present()) {
     ReadFairAmounts(record, partitions[0]);
