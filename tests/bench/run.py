@@ -38,7 +38,7 @@ class Run:
         every = {"poll_interval": f"{round(interval * 1000)}ms"}
         source = dict(self._served.source)
         if rounds := self._served.rounds:
-            source[rounds] = source[rounds] | every | {"timeout": f"{round(min(10, interval / 2) * 1000)}ms"}
+            source[rounds] = every | {"timeout": "10s"} | source[rounds]
         sources = [source | {"cluster": cluster} for cluster in self._clusters]
         return every | {"timeout": "300s", "max_age": "7200s", "sources": sources}
 

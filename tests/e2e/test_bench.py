@@ -42,7 +42,7 @@ def test_totals_of_twenty_sources():
 
 
 def test_hanging_host_exporters_cost_only_their_own_nodes():
-    page = check("host_exporters", shape_of("usual", NODES, hanging=0.2), interval=1)
+    page = check("host_exporters", shape_of("usual", NODES, hanging=0.2))
     assert len(page.series("node_used", resource="memory")) == 24
 
 

@@ -148,6 +148,19 @@ def master_state(cluster: Cluster, port: int) -> Json:
     }
 
 
+def role_record(name: str, jobs: list[Job]) -> Json:
+    return {
+        "name": name,
+        "weight": 1.0,
+        "quota": {"role": name, "guarantee": {}, "limit": {}, "consumed": resources(held_by(jobs))},
+        "allocated": resources(held_by(jobs)),
+        "offered": {},
+        "reserved": {},
+        "resources": resources(held_by(jobs)),
+        "frameworks": [framework_id(job) for job in jobs],
+    }
+
+
 def counters(daemon: str, nodes: list[Node]) -> Json:
     tasks = [task for node in nodes for task in node.tasks]
     values: Json = {f"tasks_{state}": 0.0 for state in ENDED_STATES} | {"tasks_running": len(tasks)}
@@ -219,6 +232,7 @@ def site(cluster: Cluster, port: int) -> Answer:
     leading = {"master/elected": 1.0, "master/slaves_active": len(nodes)}
     pages = {
         "/state": Reply(master_state(cluster, port)),
+        "/roles": Reply({"roles": [role_record(*entry) for entry in cluster.jobs_by_queue().items()]}),
         "/metrics/snapshot": Reply(counters("master", cluster.nodes) | leading),
     }
     usage_pages = {"/containers": container_record, "/monitor/statistics": statistics_record}
@@ -245,6 +259,7 @@ def expected(cluster: Cluster, workers: bool) -> list[totals.Total]:
     measured = add_up(tasks if workers else [])
     return [
         *totals.of_any_scheduler(cluster),
+        *totals.amounts("queue_allocated", add_up(tasks), leaf="true"),
         *totals.idle(measured.cpus - measured.cpus_used, measured.mib - measured.mib_used),
         totals.Total("allocation_info", len(tasks), capped="allocation"),
         totals.Total("task_info", len(tasks), {"state": "running"}, capped="task"),
