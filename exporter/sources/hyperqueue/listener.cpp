@@ -14,7 +14,7 @@ constexpr double kMaxLagSeconds = 10;
 class LagCheck {
  public:
   void Arrived(double server_seconds) {
-    const double offset = UnixSeconds() - server_seconds;
+    const double offset = Seconds(Clock::now().time_since_epoch()) - server_seconds;
     least_offset_ = std::min(least_offset_, offset);
     if (offset - least_offset_ > kMaxLagSeconds) {
       throw Error(Reason::kTimeout, "HyperQueue's events arrive late, so the connection was closed",

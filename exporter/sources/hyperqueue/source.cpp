@@ -10,6 +10,9 @@
 namespace exporter::hyperqueue {
 namespace {
 
+// For descriptions of jobs in one poll. The server has one thread, and schedules nothing while it answers.
+constexpr Duration kDetailBudget = std::chrono::seconds(1);
+
 // All that belongs to one run of the server. The next has another port and key, and may use the same ids.
 class Session {
  public:
@@ -51,8 +54,7 @@ class HyperQueueSource : public Source {
   HyperQueueSource(const Section& settings, const SourceOptions& options)
       : server_dir_(ServerDirOf(settings)),
         protocol_(settings.Choice("protocol", Protocols())),
-        // The server has one thread, and schedules nothing while it answers.
-        detail_budget_(options.one_shot ? options.timeout : options.poll_interval / 20) {}
+        detail_budget_(options.one_shot ? options.timeout : kDetailBudget) {}
 
   Snapshot Poll(const Deadline& deadline) override {
     try {

@@ -1,9 +1,15 @@
 """Real servers. The machine is shared, so no test expects any particular load."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
+from support import wait_for
 from support.exporter import Exporter, once
-from support.labs.hyperqueue import VERSIONS, Lab, missing_privilege
+from support.hyperqueue.server import Replies, Server
+from support.labs.hyperqueue import VERSIONS, Lab, install, missing_privilege
 
 pytestmark = pytest.mark.skipif(bool(missing_privilege()), reason=missing_privilege())
 
@@ -64,3 +70,23 @@ def test_it_starts_first_and_follows_a_restart_into_another_version(tmp_path):
                 assert lab.start("sleep 3600", cpus=cpus) == 1
                 page = exporter.wait(lambda page, cpus=cpus: page.value("job_allocated", job_id="1") == cpus)
                 assert page.labels("source_info")["version"] == version
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_real_client_agrees_with_the_mock_server_on_encryption(version):
+    """The package's server has no key, so this is what ties the encrypted tests to each version."""
+
+    def connect(server):
+        command = [
+            sys.executable,
+            "-c",
+            "import hyperqueue, sys; hyperqueue.Client(sys.argv[1])",
+            server.folder,
+        ]
+        return subprocess.run(command, env=os.environ | {"PYTHONPATH": str(install(version))}, timeout=60)
+
+    with Server(Replies(workers=b"", jobs=b"", version=f"v{version}")) as server:
+        assert connect(server).returncode == 0
+        wait_for(lambda: server.handshakes == 1, "the mock to accept the client's proof")
+        server.key = os.urandom(32)
+        assert connect(server).returncode != 0

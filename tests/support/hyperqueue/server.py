@@ -123,6 +123,7 @@ class Server:
         self.clock_offset = 0.0
         self.requests: list[str] = []  # Such as "jobs" or "detail 7".
         self.connections: list[socket.socket] = []
+        self.handshakes = 0
         self.listeners = 0
         self._interval = interval
         self._violations: list[Exception] = []
@@ -173,6 +174,7 @@ class Server:
                 if self.banner:
                     channel.send(self.banner)
                 channel.greet(self.role, os.urandom(16))
+                self.handshakes += 1
                 while True:
                     self._answer(channel, channel.receive().hex())
             except (AssertionError, CryptoError) as violation:
