@@ -1,6 +1,7 @@
 """What is held, used and waited for, on synthetic clusters."""
 
 import math
+import time
 
 import pytest
 from pytest import approx
@@ -17,6 +18,7 @@ from support.hyperqueue.messages import (
     worker_list,
 )
 from support.hyperqueue.server import Replies, Server
+from support.mock import MockServer
 from support.page import Page
 
 ONE_CPU = {"cpus": 1}
@@ -221,3 +223,23 @@ def test_a_job_is_described_once_and_again_when_it_grows():
 def test_a_name_stays_text():
     page = page_of(Replies(worker_list([]), job_list([job(1, name=b'a"\n\xff', waiting=1)])))
     assert page.labels("job_info")["name"].startswith('a"\n\ufffd')
+
+
+def test_a_host_exporter_measures_tasks_by_their_ids_and_the_others_count_as_busy():
+    tasks = {(1, 10): {"cpus": [0, 1]}, (1, 11): {"cpus": [2]}, (2, 0): {"cpus": [3]}}
+    replies = one_worker({"cpus": range(4)}, tasks, [100] * 4)
+    replies.workers = worker_list([worker(1, configuration("127.0.0.1", {"cpus": range(4)}))])
+
+    def feed(_request):
+        now = time.monotonic()
+        quarter = {"incarnation": "1", "basis": "process", "cpu": 0.25, "cpu_seconds": now / 4}
+        workloads = [
+            {"scheduler": "hyperqueue", "allocation": job, "part": task} | quarter
+            for job, task in [("1", "10"), ("2", "0")]
+        ]
+        return {"version": 1, "sampled_at": now, "age": 0, "threads": 4, "workloads": workloads}
+
+    with MockServer({"/usage": feed}) as host:
+        page = page_of(replies, host_exporters={"url": f"http://{{node}}:{host.port}"})
+    assert idle_cpus(page) == approx({"1": 1.75, "2": 0.75})
+    assert page.by("job_used", "job_id", resource="cpu") == approx({"2": 0.25})

@@ -22,7 +22,7 @@ enum class Layout : std::uint8_t { k25, k26 };
 struct TaskId {
   std::uint32_t job = 0;
   std::uint32_t task = 0;
-  auto operator<=>(const TaskId&) const = default;
+  bool operator==(const TaskId&) const = default;
 };
 
 // Stands for an index or label that is missing or no number.

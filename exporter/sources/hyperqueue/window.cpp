@@ -14,7 +14,7 @@ bool SameDevices(const Overview& one, const Overview& other) {
 
 // The positions of resources differ from one overview to the next; their names do not.
 auto IdentityOf(const Hold& hold, const Overview& overview) {
-  return std::tie(hold.task, hold.index, overview.resources[hold.resource]);
+  return std::tie(hold.task.job, hold.task.task, hold.index, overview.resources[hold.resource]);
 }
 
 }  // namespace
