@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <system_error>
 
@@ -18,6 +19,15 @@ constexpr std::size_t kMaxErrorBodyBytes = 65536;
 Error LinkLocalRefusal() {
   return {Reason::kConnect, "refused a link-local address that came from a reply",
           "Have the scheduler report an address that is not link-local."};
+}
+
+// The tarball's libcurl cannot know where this distribution keeps its certificate authorities.
+const char* SystemAuthorities() {
+  for (const char* file : {"/etc/ssl/certs/ca-certificates.crt",
+                           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem"}) {
+    if (access(file, R_OK) == 0) return file;
+  }
+  return nullptr;
 }
 
 std::string HeaderOf(CURL* handle, const char* name) {
@@ -104,10 +114,8 @@ void HttpTransfer::SetTls(const Url& url, bool with_credentials) {
       static_cast<long>(tls.min_version == "TLS13" ? CURL_SSLVERSION_TLSv1_3 : CURL_SSLVERSION_TLSv1_2));
   curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, tls.insecure_skip_verify ? 0L : 1L);
   curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, tls.insecure_skip_verify ? 0L : 2L);
-  if (!tls.ca_file.empty()) {
-    curl_easy_setopt(curl, CURLOPT_CAINFO, tls.ca_file.c_str());
-    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
-  }
+  curl_easy_setopt(curl, CURLOPT_CAINFO, tls.ca_file.empty() ? SystemAuthorities() : tls.ca_file.c_str());
+  if (!tls.ca_file.empty()) curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
   if (with_credentials && !tls.cert_file.empty()) {
     curl_easy_setopt(curl, CURLOPT_SSLCERT, tls.cert_file.c_str());
     curl_easy_setopt(curl, CURLOPT_SSLKEY, tls.key_file.c_str());
