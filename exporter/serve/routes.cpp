@@ -4,6 +4,7 @@
 
 #include "bridge/feed.h"
 #include "serve/discovery.h"
+#include "views/page/status_page.h"
 
 namespace exporter {
 namespace {
@@ -40,6 +41,17 @@ WebReply DiscoveryReply(const Pollers::Set& running) {
   return {200, std::move(*targets), "application/json"};
 }
 
+WebReply StatusReply(const WebRequest& request, const Pollers::Set& running) {
+  std::vector<SourceStatus> statuses;
+  statuses.reserve(running.pollers.size());
+  for (const auto& poller : running.pollers) statuses.push_back(poller->Current().status);
+  return {.body = views::StatusPage(statuses, request.query, UnixSeconds()),
+          .content_type = "text/html; charset=utf-8",
+          .headers = {{"Content-Security-Policy", views::StatusPagePolicy()},
+                      {"Referrer-Policy", "no-referrer"},
+                      {"Cache-Control", "no-store"}}};
+}
+
 WebReply ReadyReply(const Pollers::Set& running) {
   const bool ready = std::ranges::all_of(running.pollers,
                                          [](const auto& poller) { return poller->Current().status.polled; });
@@ -49,6 +61,8 @@ WebReply ReadyReply(const Pollers::Set& running) {
 }  // namespace
 
 WebReply Route(const WebRequest& request, Pollers::Set running, const OwnMetrics& own_metrics) {
+  // On the status page, `cluster` chooses a source and hides none.
+  if (request.path == "/") return StatusReply(request, running);
   if (const std::optional<std::string> cluster = request.Parameter("cluster")) {
     std::erase_if(running.pollers,
                   [&](const auto& poller) { return poller->settings().cluster != *cluster; });

@@ -1,0 +1,2 @@
+add_executable(format_quantity format_quantity.cpp)
+target_link_libraries(format_quantity PRIVATE exporter_core)
