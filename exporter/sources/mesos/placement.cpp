@@ -147,55 +147,61 @@ void SetKnownZeros(const AgentReading* reading, Node& node) {
   }
 }
 
-// Finds agents by id. One that is unreachable is no longer listed, though its tasks still name it.
-class AgentIndex {
- public:
-  struct Agent {
-    Node* node = nullptr;
-    const AgentReading* reading = nullptr;
-  };
-
-  AgentIndex(std::vector<Node>& nodes, const std::vector<const AgentReading*>& readings) {
-    agents_.reserve(nodes.size());
-    for (std::size_t index = 0; index < nodes.size(); ++index) {
-      agents_.try_emplace(nodes[index].worker, Agent{&nodes[index], readings[index]});
-    }
-  }
-  Agent Find(std::string_view id) const {
-    const auto found = agents_.find(id);
-    return found == agents_.end() ? Agent{} : found->second;
-  }
-
- private:
-  std::unordered_map<std::string_view, Agent> agents_;
+struct Host {
+  Node* node = nullptr;
+  const AgentReading* reading = nullptr;
+  std::size_t executors = 0;
 };
 
-void PlaceFramework(Framework& framework, const AgentIndex& agents) {
+// By agent id. An agent that is unreachable is no longer listed, though its tasks still name it.
+using Hosts = std::unordered_map<std::string_view, Host>;
+
+Host* FindHost(Hosts& hosts, std::string_view agent_id) {
+  const auto found = hosts.find(agent_id);
+  return found == hosts.end() ? nullptr : &found->second;
+}
+
+// Names the node of each task, and counts the executors of each host.
+void Locate(Framework& framework, Hosts& hosts) {
+  for (const ListedExecutor& executor : framework.executors) {
+    if (Host* host = FindHost(hosts, executor.agent_id)) ++host->executors;
+  }
+  for (std::size_t index = 0; index < framework.launches.size(); ++index) {
+    Task& task = framework.job.tasks[index];
+    Host* host = FindHost(hosts, task.worker);
+    if (host == nullptr) continue;
+    task.node = host->node->name;
+    if (framework.launches[index].executor_id.empty()) ++host->executors;
+  }
+}
+
+Job Place(Framework framework, Hosts& hosts) {
   Job& job = framework.job;
   for (const Executor& executor : ExecutorsOf(framework)) {
-    const auto [node, reading] = agents.Find(executor.agent_id);
-    if (node != nullptr) PlaceExecutor(executor, job.id, reading, *node);
-  }
-  for (Task& task : job.tasks) {
-    if (const Node* node = agents.Find(task.worker).node) task.node = node->name;
+    if (Host* host = FindHost(hosts, executor.agent_id)) {
+      host->node->allocations.reserve(host->executors);  // Allocations are large, so spare room is costly.
+      PlaceExecutor(executor, job.id, host->reading, *host->node);
+    }
   }
   for (auto& [agent_id, offered] : framework.offers_by_agent) {
-    if (Node* node = agents.Find(agent_id).node) node->offers.push_back({job.id, std::move(offered)});
+    if (Host* host = FindHost(hosts, agent_id)) host->node->offers.push_back({job.id, std::move(offered)});
   }
+  return std::move(job);
 }
 
 }  // namespace
 
 void PlaceFrameworks(std::vector<Framework> frameworks, const std::vector<const AgentReading*>& readings,
                      Snapshot& snapshot) {
-  for (std::size_t index = 0; index < readings.size(); ++index)
-    SetKnownZeros(readings[index], snapshot.nodes[index]);
-  const AgentIndex agents(snapshot.nodes, readings);
-  snapshot.jobs.reserve(frameworks.size());
-  for (Framework& framework : frameworks) {
-    PlaceFramework(framework, agents);
-    snapshot.jobs.push_back(std::move(framework.job));
+  Hosts hosts(snapshot.nodes.size());
+  for (std::size_t index = 0; index < snapshot.nodes.size(); ++index) {
+    Node& node = snapshot.nodes[index];
+    SetKnownZeros(readings[index], node);
+    hosts.try_emplace(node.worker, Host{&node, readings[index]});
   }
+  for (Framework& framework : frameworks) Locate(framework, hosts);
+  snapshot.jobs.reserve(frameworks.size());
+  for (Framework& framework : frameworks) snapshot.jobs.push_back(Place(std::move(framework), hosts));
 }
 
 }  // namespace exporter::mesos
