@@ -233,6 +233,7 @@ def test_an_acl_hides_a_framework_and_the_totals_stay_whole():
     assert page.value("scheduler_offered", resource="cpu") == 5
     assert page.by("queue_allocated", "resource", queue="web") == {"cpu": 3.5, "memory": 3072 * MIB}
     assert page.total("source_skipped_records") == 0
+    assert not page.series("node_allocations")
 
 
 @pytest.mark.parametrize("reply", [Reply(status=403), {}])
@@ -253,7 +254,7 @@ def test_a_failed_side_request_costs_only_its_own_series(path, part, reply):
         (("frameworks", 0, "used_resources"), [], "job", "task_info", {"task": "web.1"}),
         (("frameworks", 0, "tasks"), "none", "job", "job_tasks", {"job_id": "f1"}),
         (("frameworks", 0, "tasks", 0, "resources", "gpus"), {}, "task", "task_info", {"task": "web.1"}),
-        (("frameworks", 0, "tasks", 0, "statuses"), 7, "task", "task_info", {"task": "web.1"}),
+        (("frameworks", 0, "tasks", 0, "statuses"), 7, "task", "job_tasks", {"job_id": "f1"}),
     ],
 )
 def test_a_wrong_type_costs_that_record(path, value, record, family, labels):

@@ -30,7 +30,7 @@ void ReadReplies(std::string_view text) {
   const AgentReading second = ReadAgentReplies("a-id", containers.root(), agent.root(), &first);
   const std::vector<const AgentReading*> readings(state.snapshot.nodes.size(), &second);
 
-  state.snapshot.queues = RoleTree(state.frameworks).Queues();
+  state.snapshot.queues = RoleTree(state).Queues();
   PlaceFrameworks(std::move(state.frameworks), readings, state.snapshot);
   AddWarnings(readings, state.snapshot);
   Finish(state.snapshot);

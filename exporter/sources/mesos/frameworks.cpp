@@ -102,6 +102,7 @@ void Framework::Complete(const Json& record) {
   job.allocated = ReadResources(record["used_resources"]);
   job.offered = ReadResources(record["offered_resources"]);
   job.task_states.Add("running", 0);
+  if (tasks_skipped) job.task_states = {};
   job.tasks.shrink_to_fit();
 
   const std::vector<std::string_view> roles = RolesOf(record);

@@ -42,6 +42,7 @@ struct Framework {
   std::vector<ListedExecutor> executors;
   ResourcesByName offers_by_agent;
   ResourcesByName allocated_by_role;
+  bool tasks_skipped = false;
 };
 
 }  // namespace exporter::mesos

@@ -30,6 +30,10 @@ std::vector<JsonList> MasterStateReader::Lists() {
   };
   const auto add_recovered = [this](const Json& agent) { AddNode(ReadRecoveredAgent(agent), std::nullopt); };
   const auto add_task = [this](const Json& task) { framework_.AddTask(task); };
+  const auto skip_task = [this] {
+    framework_.tasks_skipped = true;
+    state_.snapshot.skipped.Add("task");
+  };
   const auto add_executor = [this](const Json& executor) { framework_.AddExecutor(executor); };
   const auto add_offer = [this](const Json& offer) { framework_.AddOffer(offer); };
   const auto add_framework = [this](const Json& framework) {
@@ -44,8 +48,8 @@ std::vector<JsonList> MasterStateReader::Lists() {
       {"slaves", add_agent, CountSkipped(snapshot, "node")},
       {"recovered_slaves", add_recovered, CountSkipped(snapshot, "node")},
       {"frameworks", add_framework, skip_framework},
-      {"frameworks.tasks", add_task, CountSkipped(snapshot, "task")},
-      {"frameworks.unreachable_tasks", add_task, CountSkipped(snapshot, "task")},
+      {"frameworks.tasks", add_task, skip_task},
+      {"frameworks.unreachable_tasks", add_task, skip_task},
       {"frameworks.executors", add_executor, CountSkipped(snapshot, "allocation")},
       {"frameworks.offers", add_offer, CountSkipped(snapshot, "offer")},
       {"frameworks.completed_tasks", nullptr, nullptr},

@@ -79,8 +79,9 @@ JsonDocument Masters::Get(std::string_view path, const Deadline& deadline, std::
   return http_.GetJson({.url = leader_url_ + std::string(path)}, deadline, std::move(lists));
 }
 
-MasterState Masters::FollowToLeader(std::string url, const Deadline& first_answer, const Deadline& deadline) {
-  leader_url_ = std::move(url);
+MasterState Masters::FollowToLeader(const std::string& url, const Deadline& first_answer,
+                                    const Deadline& deadline) {
+  leader_url_ = url;
   for (int redirects = 0; redirects <= kMaxRedirects; ++redirects) {
     try {
       MasterStateReader reader;
@@ -100,7 +101,7 @@ MasterState Masters::FollowToLeader(std::string url, const Deadline& first_answe
       leader_url_ = std::move(*target);
     }
   }
-  throw Error(Reason::kStandby, "the masters keep redirecting, and none of them leads",
+  throw Error(Reason::kStandby, url + " and the masters it names keep redirecting",
               "Check that each master's --hostname leads to that master, and not to a load balancer.");
 }
 

@@ -25,7 +25,7 @@ class Masters {
   const std::string& leader_url() const { return leader_url_; }
 
  private:
-  MasterState FollowToLeader(std::string url, const Deadline& first_answer, const Deadline& deadline);
+  MasterState FollowToLeader(const std::string& url, const Deadline& first_answer, const Deadline& deadline);
   bool IsNamed(const std::string& url) const;
 
   std::vector<std::string> urls_;

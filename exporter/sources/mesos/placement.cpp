@@ -202,6 +202,15 @@ void PlaceFrameworks(std::vector<Framework> frameworks, const std::vector<const 
   for (Framework& framework : frameworks) Locate(framework, hosts);
   snapshot.jobs.reserve(frameworks.size());
   for (Framework& framework : frameworks) snapshot.jobs.push_back(Place(std::move(framework), hosts));
+  for (Node& node : snapshot.nodes) {
+    if (HasUnlistedWork(node)) node.allocation_classes = {};
+  }
+}
+
+bool HasUnlistedWork(const Node& node) {
+  double listed = 0;
+  for (const Allocation& allocation : node.allocations) listed += allocation.allocated.OrZero(Resource::kCpu);
+  return node.allocated.OrZero(Resource::kCpu) - listed > kResidue;
 }
 
 }  // namespace exporter::mesos

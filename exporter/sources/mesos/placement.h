@@ -15,4 +15,7 @@ namespace exporter::mesos {
 void PlaceFrameworks(std::vector<Framework> frameworks, const std::vector<const AgentReading*>& readings,
                      Snapshot& snapshot);
 
+// Whether the agent holds more than its allocations add up to: a record was skipped, or hidden by an ACL.
+bool HasUnlistedWork(const Node& node);
+
 }  // namespace exporter::mesos

@@ -26,17 +26,21 @@ Queue OwnLeaf(const Queue& parent, const Resources& children) {
 
 }  // namespace
 
-RoleTree::RoleTree(const std::vector<Framework>& frameworks) {
-  for (const Framework& framework : frameworks) {
+RoleTree::RoleTree(const MasterState& state) {
+  double unclaimed_cpus = 0;
+  for (const Node& node : state.snapshot.nodes) unclaimed_cpus += node.allocated.OrZero(Resource::kCpu);
+  for (const Framework& framework : state.frameworks) {
     for (const auto& [role, allocated] : framework.allocated_by_role) {
+      unclaimed_cpus -= allocated.OrZero(Resource::kCpu);
       for (std::string_view path = role; !path.empty(); path = ParentOf(path)) {
         Role(path).allocated.Add(allocated);
       }
     }
   }
+  sums_are_whole_ = unclaimed_cpus < kResidue;
 }
 
-void RoleTree::Add(const Json& record, bool frameworks_hidden) {
+void RoleTree::Add(const Json& record) {
   const Json quota = record["quota"];
   Resources guaranteed = ReadQuantities(quota["guarantee"]);
   Resources limit = ReadQuantities(quota["limit"]);
@@ -45,7 +49,7 @@ void RoleTree::Add(const Json& record, bool frameworks_hidden) {
   Queue& role = Role(record["name"].String());
   role.guaranteed = std::move(guaranteed);
   role.limit = std::move(limit);
-  if (!frameworks_hidden) {
+  if (sums_are_whole_) {
     role.allocated.FillZeros(ZeroCpuAndMemory());
   } else if (record["allocated"].Present()) {
     allocated.FillZeros(ZeroCpuAndMemory());

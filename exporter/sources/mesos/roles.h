@@ -10,17 +10,17 @@
 
 #include "io/json.h"
 #include "model/snapshot.h"
-#include "sources/mesos/frameworks.h"
+#include "sources/mesos/master_state.h"
 
 namespace exporter::mesos {
 
 class RoleTree {
  public:
   // Sums what the frameworks hold. /roles would add offers before 1.9, and revocable resources after.
-  explicit RoleTree(const std::vector<Framework>& frameworks);
+  explicit RoleTree(const MasterState& state);
 
-  // Takes the quota from an entry of /roles, and with `frameworks_hidden` also its better total.
-  void Add(const Json& record, bool frameworks_hidden);
+  // Takes the quota from an entry of /roles, and its total if our own sums fall short.
+  void Add(const Json& record);
 
   std::vector<Queue> Queues() const;
 
@@ -29,6 +29,7 @@ class RoleTree {
   Queue& Role(std::string_view path);
 
   std::map<std::string, Queue, std::less<>> roles_;
+  bool sums_are_whole_ = true;  // They match the agents' totals, from which no ACL hides anything.
 };
 
 }  // namespace exporter::mesos

@@ -71,10 +71,9 @@ class MesosSource final : public Source {
 
  private:
   void ReadRoles(MasterState& state, const Deadline& deadline) {
-    RoleTree roles(state.frameworks);
-    const bool hidden = HasHiddenFrameworks(state);
+    RoleTree roles(state);
     ReadPart(state.snapshot, "queues", [&] {
-      const JsonList list{"roles", [&](const Json& role) { roles.Add(role, hidden); },
+      const JsonList list{"roles", [&](const Json& role) { roles.Add(role); },
                           CountSkipped(state.snapshot, "queue")};
       if (!masters_.Get("/roles", deadline, {list})["roles"].IsArray()) {
         throw Error(Reason::kParse, masters_.leader_url() + "/roles has no list of roles");
@@ -90,8 +89,8 @@ class MesosSource final : public Source {
       Node& node = state.snapshot.nodes[index];
       const std::optional<Endpoint>& endpoint = state.endpoints[index];
       if (!endpoint || (agents_by_hostname_ && !IsPlainHost(node.name))) continue;
-      node.url = fmt::format("{}://{}:{}", scheme, agents_by_hostname_ ? node.name : endpoint->address,
-                             endpoint->port);
+      node.url = fmt::format("{}://{}:{}", scheme,
+                             HostInUrl(agents_by_hostname_ ? node.name : endpoint->address), endpoint->port);
     }
   }
 

@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
-#include "sources/mesos/resource_objects.h"
+#include "sources/mesos/placement.h"
 
 namespace exporter::mesos {
 namespace {
-
-bool HasUnlistedWork(const Node& node) {
-  double listed = 0;
-  for (const Allocation& allocation : node.allocations) listed += allocation.allocated.OrZero(Resource::kCpu);
-  return node.allocated.OrZero(Resource::kCpu) - listed > kResidue;
-}
 
 bool LosesCpuTime(const Node& node) {
   return std::any_of(node.allocations.begin(), node.allocations.end(), [](const Allocation& allocation) {
@@ -27,14 +21,6 @@ bool LacksTimestamps(const AgentReading* reading) {
 }
 
 }  // namespace
-
-bool HasHiddenFrameworks(const MasterState& state) {
-  double unclaimed = 0;
-  for (const Node& node : state.snapshot.nodes) unclaimed += node.allocated.OrZero(Resource::kCpu);
-  for (const Framework& framework : state.frameworks)
-    unclaimed -= framework.job.allocated.OrZero(Resource::kCpu);
-  return unclaimed > kResidue;
-}
 
 void AddWarnings(const std::vector<const AgentReading*>& readings, Snapshot& snapshot) {
   const std::vector<Node>& nodes = snapshot.nodes;
