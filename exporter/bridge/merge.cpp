@@ -51,7 +51,7 @@ void MergeFeed(const Feed& feed, std::span<Node* const> workers) {
         node->virtual_cores ? CoresPerThread(node->capacity.OrZero(Resource::kCpu), threads) : 1;
     for (Allocation& allocation : node->allocations) {
       const auto found = groups.find(allocation.id);
-      if (found == groups.end()) continue;
+      if (found == groups.end() || allocation.escapes_host) continue;
       AdoptGpuCount(*node, allocation, found->second.workloads);
       found->second.holdings.push_back({&allocation, factor});
     }

@@ -69,6 +69,9 @@ struct Allocation {
   std::optional<double> cpu_seconds;
   std::vector<AllocationPart> parts;
   Counts tasks;
+  // Some of its work runs in processes that a host exporter cannot tie to it, so the host's figure is not
+  // taken.
+  bool escapes_host = false;
   bool nested = false;   // Inside another allocation on the node, so left out of the node's sums.
   bool omitted = false;  // Derived: left off the page by a cap.
 };

@@ -243,3 +243,14 @@ def test_a_host_exporter_measures_tasks_by_their_ids_and_the_others_count_as_bus
         page = page_of(replies, host_exporters={"url": f"http://{{node}}:{host.port}"})
     assert idle_cpus(page) == approx({"1": 1.75, "2": 0.75})
     assert page.by("job_used", "job_id", resource="cpu") == approx({"2": 0.25})
+
+
+def test_a_multi_node_task_is_not_judged_by_its_launcher_alone():
+    replies = one_worker({"cpus": range(2)}, {(1, 0): {"cpus": [0]}}, [100, 100])
+    replies.workers = worker_list([worker(1, configuration("n1", {"cpus": range(2)}), multi_node=(1, 3600))])
+    launcher = {"scheduler": "hyperqueue", "allocation": "1", "part": "0", "basis": "process", "cpu": 0}
+    feed = {"version": 1, "sampled_at": 1, "age": 0, "threads": 2, "workloads": [launcher]}
+    with MockServer({"/n1/usage": feed}) as host:
+        page = page_of(replies, host_exporters={"url": host.url + "/{node}"})
+    assert page.value("source_part_up", part="host_exporters") == 1
+    assert idle_cpus(page) == {"1": 0}

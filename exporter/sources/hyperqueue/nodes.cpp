@@ -189,6 +189,8 @@ Node ToNode(const Worker& worker, const Reading* reading, const Pinning& jobs) {
     const auto last =
         std::find_if(first, claims.end(), [&](const Claim& claim) { return claim.task.job != job; });
     AddAllocation(node, {first, last}, !whole && jobs.at(job));
+    // A multi-node task starts its ranks through ssh or srun, often even on its first node.
+    node.allocations.back().escapes_host = whole;
     first = last;
   }
   node.allocated.FillZeros(node.capacity);
