@@ -5,6 +5,11 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 say() { echo "==> $*" >&2; }
 
+fail() {
+  say "$@"
+  exit 1
+}
+
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
@@ -24,6 +29,22 @@ install_packages() {
   say "Installing with apt-get: ${missing[*]}"
   as_root apt-get update -qq >&2
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  disable_services "${missing[@]}"
+}
+
+# Debian starts a server, such as Prometheus, on every interface as it installs it. The tests run their own.
+disable_services() {
+  local services
+  mapfile -t services < <(dpkg-query --listfiles "$@" | grep -oP '/lib/systemd/system/\K[^/@]+\.service$')
+  [[ -d /run/systemd/system && ${#services[@]} -gt 0 ]] || return 0
+  say "Stopping and disabling ${services[*]}"
+  as_root systemctl disable --now --quiet "${services[@]}" >&2
+}
+
+# conda_create PREFIX [PACKAGES AND OPTIONS]
+conda_create() {
+  command -v micromamba >/dev/null || fail "That needs micromamba on PATH"
+  micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@" >&2
 }
 
 # need_program PROGRAM PACKAGE: takes it from conda-forge unless it is on PATH. Debian's Go and Node.js are too old.
@@ -31,9 +52,8 @@ need_program() {
   local prefix=$root/build-tools/$1
   PATH=$PATH:$prefix/bin
   command -v "$1" >/dev/null && return
-  command -v micromamba >/dev/null || { say "$2, or micromamba to install it, is needed"; return 1; }
   say "Installing $2 from conda-forge into $prefix"
-  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$2" >&2
+  conda_create "$prefix" "$2"
 }
 
 # configure FOLDER [CMAKE OPTIONS]
@@ -46,6 +66,9 @@ build() {
   say "Building in $root/$1"
   ninja -C "$root/$1" -j "$(nproc)" "${@:2}" >&2
 }
+
+# version_of PROGRAM
+version_of() { "$1" --version | cut -d ' ' -f 2; }
 
 # Puts the Python tools on PATH, in an environment of the project's own.
 use_python() {

@@ -1,0 +1,4 @@
+sources:
+  - type: host
+    cluster: kubernetes
+    cgroupfs: /host/cgroup
