@@ -23,7 +23,7 @@ struct Errands::Batch {
   bool Done() const { return next >= inputs.size(); }
 };
 
-Errands::Errands(Duration patience) : patience_(patience), shared_(std::make_shared<Shared>()) {}
+Errands::Errands() : shared_(std::make_shared<Shared>()) {}
 
 void Errands::Serve(const std::shared_ptr<Shared>& shared, const std::shared_ptr<Batch>& batch, int turn) {
   std::unique_lock lock(shared->mutex);
@@ -42,6 +42,7 @@ void Errands::Serve(const std::shared_ptr<Shared>& shared, const std::shared_ptr
 
 std::vector<Errands::Outcome> Errands::Run(Work work, std::vector<std::string> inputs,
                                            const Deadline& deadline) {
+  constexpr Duration kPatience = std::chrono::seconds(1);
   constexpr std::size_t kMaxHungThreads = 64;
   const auto batch = std::make_shared<Batch>(Batch{.work = work, .inputs = std::move(inputs)});
   batch->outcomes.resize(batch->inputs.size());
@@ -52,7 +53,7 @@ std::vector<Errands::Outcome> Errands::Run(Work work, std::vector<std::string> i
     std::size_t reached = 0;
     do {
       reached = batch->next;
-      shared_->done.wait_for(lock, deadline.stop, std::min(patience_, deadline.Left()),
+      shared_->done.wait_for(lock, deadline.stop, std::min(kPatience, deadline.Left()),
                              [&] { return batch->Done(); });
     } while (!batch->Done() && batch->next != reached && !deadline.Passed());
     ++batch->turn;

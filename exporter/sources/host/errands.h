@@ -19,9 +19,9 @@ class Errands {
     std::optional<std::string> result;
   };
 
-  explicit Errands(Duration patience = std::chrono::seconds(1));
+  Errands();
 
-  // One outcome for each input. A call that outlasts the patience costs only itself, and is not made again
+  // One outcome for each input. A call that takes over a second costs only itself, and is not made again
   // until it has returned.
   std::vector<Outcome> Run(Work work, std::vector<std::string> inputs, const Deadline& deadline);
 
@@ -30,7 +30,6 @@ class Errands {
   struct Batch;
   static void Serve(const std::shared_ptr<Shared>& shared, const std::shared_ptr<Batch>& batch, int turn);
 
-  Duration patience_;
   std::shared_ptr<Shared> shared_;
 };
 

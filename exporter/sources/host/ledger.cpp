@@ -25,7 +25,7 @@ std::vector<Ledger::Entry> Ledger::Record(const std::vector<Tenant>& tenants) {
     MeasureGpus(tenant, account, entry);
     // A job that has only just started has yet to fill its memory.
     if (!entry.is_new) entry.workload.memory_bytes = tenant.memory_bytes;
-    entry.workload.incarnation = run_ + "-" + std::to_string(account.incarnation);
+    entry.workload.incarnation = std::to_string(account.incarnation);
     account.read_at = tenant.read_at;
   }
   for (Entry& entry : entries) {

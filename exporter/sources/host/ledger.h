@@ -41,8 +41,6 @@ class Ledger {
   double MeasureCpu(const Tenant& tenant, Account& account, Entry& entry);
   void MeasureGpus(const Tenant& tenant, Account& account, Entry& entry);
 
-  // Sets this run's incarnations apart from those before a restart.
-  std::string run_ = std::to_string(std::llround(UnixSeconds() * 1000));
   std::uint64_t incarnations_ = 0;
   std::map<TenantId, Account> accounts_;
   std::map<AllocationId, double> cpu_seconds_;

@@ -46,21 +46,21 @@ class HostSource : public Source {
     Node& node = snapshot.nodes.emplace_back(Node{.name = name_});
     procfs_.Begin(deadline);
     // The GPUs come first because they may keep us waiting; all counters are then read close together.
-    std::vector<GpuDevice> devices = ReadGpus(snapshot, deadline.Share(2));
+    GpuReport gpus = ReadGpus(snapshot, deadline.Share(2));
+    const bool with_gpus = !gpus.devices.empty();
     ReadMachine(snapshot, node);
     std::vector<Tenant> trees = processes_.Read(procfs_, snapshot.warnings);
     snapshot.sampled_at_seconds = Seconds(Clock::now().time_since_epoch());
     CgroupFindings cgroups;
-    ReadPart(snapshot, "cgroups", [&] {
-      cgroups = cgroups_.Read(node.cores.size(), !devices.empty(), procfs_, snapshot.warnings);
-    });
+    ReadPart(snapshot, "cgroups",
+             [&] { cgroups = cgroups_.Read(node.cores.size(), with_gpus, procfs_, snapshot.warnings); });
 
     std::vector<Tenant> tenants = MergeTenants(std::move(cgroups.tenants), std::move(trees));
     const TenantIndex index(tenants, procfs_);
-    if (node_manager_ && !devices.empty()) {
+    if (node_manager_ && with_gpus) {
       ReadPart(snapshot, "node_manager", [&] { node_manager_->ReadGpuClaims(tenants, deadline.Share(2)); });
     }
-    AssignGpus(snapshot, std::move(devices), tenants, index, slurm_gpu_order_, cgroups.has_slurm);
+    AssignGpus(snapshot, std::move(gpus), tenants, index, slurm_gpu_order_, cgroups.has_slurm);
 
     std::vector<Ledger::Entry> entries = ledger_.Record(tenants);
     AddAllocations(node, entries, cgroups.has_slurm);
@@ -71,11 +71,11 @@ class HostSource : public Source {
   Duration WarmUp() const override { return std::chrono::seconds(1); }
 
  private:
-  std::vector<GpuDevice> ReadGpus(Snapshot& snapshot, const Deadline& deadline) {
+  GpuReport ReadGpus(Snapshot& snapshot, const Deadline& deadline) {
     std::optional<GpuReport> report = gpus_.Read(procfs_.folder(), deadline);
     if (!report) return {};
     snapshot.parts.push_back({"gpus", report->problem});
-    return std::move(report->devices);
+    return std::move(*report);
   }
 
   // The source is down only if `procfs` is no /proc at all.

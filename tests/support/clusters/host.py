@@ -33,7 +33,7 @@ def write(path: Path, text: object) -> None:
 
 @dataclass
 class Cgroup:
-    """After a change to a field, `save()` writes it. While the host runs, CPU time grows at `busy` threads."""
+    """`save()` writes changed fields. While the host runs, CPU time grows at `busy` threads."""
 
     host: "Host"
     path: str
@@ -81,7 +81,7 @@ class Cgroup:
                 "cpu.cfs_quota_us": quota or -1,
                 "cpu.cfs_period_us": 100_000,
                 "memory.usage_in_bytes": self.working_set + self.cache,
-                "memory.stat": f"inactive_file 0\ntotal_rss {self.working_set}\ntotal_inactive_file {self.cache}",
+                "memory.stat": f"inactive_file 0\ntotal_inactive_file {self.cache}",
                 "memory.limit_in_bytes": self.memory_limit or V1_NO_LIMIT,
                 "memory.soft_limit_in_bytes": self.memory_soft or V1_NO_LIMIT,
             } | ({"cpuset.cpus": self.cpus} if self.cpus else {})

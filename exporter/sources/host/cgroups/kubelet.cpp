@@ -11,7 +11,8 @@ namespace exporter::host {
 namespace {
 
 bool IsGpuResource(std::string_view name) {
-  return name.starts_with("nvidia.com/") || name.starts_with("amd.com/gpu");
+  return name.starts_with("nvidia.com/gpu") || name.starts_with("nvidia.com/mig-") ||
+         name.starts_with("amd.com/gpu");
 }
 
 // A GPU that is shared by time slicing is registered several times, as UUID::N.

@@ -35,6 +35,7 @@ struct GpuDevice {
 struct GpuReport {
   std::vector<GpuDevice> devices;  // In PCI order.
   std::optional<Problem> problem;
+  bool lists_all = true;  // False while a driver has yet to name its GPUs.
 };
 
 // How often a GPU that tells only its present load is asked. It does not divide a second, so that it

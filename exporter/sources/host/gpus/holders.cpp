@@ -10,26 +10,30 @@ namespace {
 // What the schedulers have handed out of each GPU.
 class GpuShares {
  public:
-  GpuShares(const std::vector<GpuDevice>& devices, SlurmGpuOrder slurm_order)
-      : devices_(&devices), slurm_order_(slurm_order), shares_(devices.size(), 0.0) {}
+  GpuShares(const GpuReport& report, SlurmGpuOrder slurm_order)
+      : report_(&report), slurm_order_(slurm_order), shares_(report.devices.size(), 0.0) {}
 
-  // Sets the tenant's GPUs and how many it holds. Returns whether all were identified.
-  bool Add(Tenant& tenant) {
+  // Sets the tenant's GPUs and how many it holds.
+  void Add(Tenant& tenant) {
     bool identified = tenant.gpu_claims.has_value();
     std::optional<double> held = 0;
     for (const GpuClaim& claim : tenant.gpu_claims.value_or(std::vector<GpuClaim>())) {
       const auto share = claim.name.starts_with("MIG-") ? std::nullopt : claim.share;
-      const auto number = ResolveClaim(claim, tenant, *devices_, slurm_order_);
+      const auto number = ResolveClaim(claim, tenant, *report_, slurm_order_);
       held = SumIfBoth(held, share);
       identified = identified && number;
-      if (!number) continue;
+      if (!number) {
+        needs_slurm_order_ = needs_slurm_order_ || ResolveClaim(claim, tenant, *report_, SlurmGpuOrder::kPci);
+        continue;
+      }
       tenant.gpus.push_back(*number);
       if (tenant.Counted()) shares_[*number] = SumIfBoth(shares_[*number], share);
     }
     if (held > 0) tenant.allocated.Set(Resource::kGpu, held);
     all_identified_ = all_identified_ && (identified || !tenant.Counted());
-    return identified;
   }
+
+  bool needs_slurm_order() const { return needs_slurm_order_ && slurm_order_ == SlurmGpuOrder::kUnknown; }
 
   // While some tenant's GPUs are unknown, only a GPU that is held whole has a sure figure.
   std::optional<double> Of(int number) const {
@@ -39,10 +43,11 @@ class GpuShares {
   }
 
  private:
-  const std::vector<GpuDevice>* devices_;
+  const GpuReport* report_;
   SlurmGpuOrder slurm_order_;
   std::vector<std::optional<double>> shares_;
   bool all_identified_ = true;
+  bool needs_slurm_order_ = false;
 };
 
 void AddUsers(const std::vector<GpuDevice>& devices, const TenantIndex& index) {
@@ -67,15 +72,13 @@ void HoldAndMeasure(Tenant& tenant, std::vector<GpuDevice>& devices) {
 
 }  // namespace
 
-void AssignGpus(Snapshot& snapshot, std::vector<GpuDevice> devices, std::vector<Tenant>& tenants,
-                const TenantIndex& index, SlurmGpuOrder slurm_order, bool managed) {
+void AssignGpus(Snapshot& snapshot, GpuReport report, std::vector<Tenant>& tenants, const TenantIndex& index,
+                SlurmGpuOrder slurm_order, bool managed) {
+  std::vector<GpuDevice>& devices = report.devices;
   if (devices.empty()) return;
-  GpuShares shares(devices, slurm_order);
-  bool slurm_ambiguous = false;
+  GpuShares shares(report, slurm_order);
   for (Tenant& tenant : tenants) {
-    if (tenant.outer != nullptr) continue;
-    const bool identified = shares.Add(tenant);
-    slurm_ambiguous = slurm_ambiguous || (!identified && tenant.id.scheduler == kSlurm && tenant.gpu_claims);
+    if (tenant.outer == nullptr) shares.Add(tenant);
   }
   for (Tenant& tenant : tenants) {
     if (tenant.outer != nullptr) shares.Add(tenant);
@@ -92,7 +95,7 @@ void AssignGpus(Snapshot& snapshot, std::vector<GpuDevice> devices, std::vector<
     node.gpus.push_back(std::move(device.gpu));
   }
   node.allocated.Set(Resource::kGpu, allocated);
-  if (slurm_ambiguous && slurm_order == SlurmGpuOrder::kUnknown) {
+  if (shares.needs_slurm_order()) {
     snapshot.warnings.push_back(
         {"Slurm's GPU numbers could mean more than one GPU here, so an unopened GPU has no known holder",
          "Set `slurm_gpu_order` to `pci` if gres.conf has AutoDetect, or to `minor` if it lists "

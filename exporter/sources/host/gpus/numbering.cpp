@@ -10,7 +10,7 @@ namespace {
 
 using Candidates = std::vector<const GpuDevice*>;
 
-std::optional<int> WithName(std::span<const GpuDevice> devices, const std::string& name) {
+std::optional<int> WithName(const std::vector<GpuDevice>& devices, const std::string& name) {
   for (const GpuDevice& device : devices) {
     // ROCm writes GPU- before the id that sysfs gives.
     const bool same_uuid =
@@ -59,15 +59,16 @@ std::optional<int> InsideAnother(const Candidates& candidates, int number, const
 
 }  // namespace
 
-std::optional<int> ResolveClaim(const GpuClaim& claim, const Tenant& tenant,
-                                std::span<const GpuDevice> devices, SlurmGpuOrder slurm_order) {
+std::optional<int> ResolveClaim(const GpuClaim& claim, const Tenant& tenant, const GpuReport& report,
+                                SlurmGpuOrder slurm_order) {
   using Numbering = GpuClaim::Numbering;
   const auto number = ParseId(claim.name);
-  if (!number) return WithName(devices, claim.name);
+  if (!number) return WithName(report.devices, claim.name);
+  if (claim.numbering == Numbering::kSlurmGres && !report.lists_all) return std::nullopt;
 
   Candidates candidates;
   const std::string_view vendor = claim.numbering == Numbering::kAmd ? kAmd : kNvidia;
-  for (const GpuDevice& device : devices) {
+  for (const GpuDevice& device : report.devices) {
     if (claim.numbering == Numbering::kSlurmGres || device.gpu.vendor == vendor)
       candidates.push_back(&device);
   }

@@ -12,7 +12,9 @@ std::optional<GpuReport> GpuReader::Read(const Folder& procfs, const Deadline& d
 
   const GpuReport amd = amd_ ? amd_->Report(deadline.Share(nvidia_ ? 2 : 1)) : GpuReport();
   const GpuReport nvidia = nvidia_ ? nvidia_->Report(deadline) : GpuReport();
-  GpuReport report{.problem = nvidia.problem ? nvidia.problem : amd.problem};
+  const auto lists_all = [](const GpuReport& part) { return !part.problem || !part.devices.empty(); };
+  GpuReport report{.problem = nvidia.problem ? nvidia.problem : amd.problem,
+                   .lists_all = lists_all(nvidia) && lists_all(amd)};
   // Not a sort: a GPU that never told its address must keep its place among its vendor's.
   auto next_amd = amd.devices.begin();
   for (const GpuDevice& device : nvidia.devices) {
