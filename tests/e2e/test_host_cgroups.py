@@ -84,6 +84,8 @@ def test_on_v1_a_job_under_two_slurmd_adds_up_and_a_deserted_cgroup_is_no_job(tm
     host.slurm_job(5, "0-1", GIB, uid=4000123, path="slurm_n01/uid_4000123/job_5")
     host.slurm_job(5, "2", GIB, uid=4000123, path="slurm_n02/uid_4000123/job_5")
     host.cgroup("slurm_n01/uid_0/job_4", cpus="7")
+    (host.cgroupfs / "memory/elsewhere").mkdir()  # Each controller may have its own path.
+    (host.cgroupfs / "memory/slurm_n01").rename(host.cgroupfs / "memory/elsewhere/slurm_n01")
     page = settled_page(host.source())
     assert page.labels("allocation_info")["user"] == "4000123"
     assert amounts(page, "allocated", "5") == {"cpu": 3, "memory": 2 * GIB}

@@ -26,11 +26,6 @@ Folder::Folder(const std::string& path) : descriptor_(open(path.c_str(), kFolder
 Folder::Folder(const Folder& parent, const std::string& path)
     : descriptor_(openat(parent.descriptor_.get(), path.c_str(), kFolderFlags)) {}
 
-std::uint64_t Folder::Inode() const {
-  struct stat status {};
-  return fstat(descriptor_.get(), &status) == 0 ? status.st_ino : 0;
-}
-
 bool Folder::Has(const std::string& path) const {
   struct stat status {};
   return fstatat(descriptor_.get(), path.c_str(), &status, 0) == 0;
@@ -53,7 +48,12 @@ std::vector<Folder::Entry> Folder::List(bool folders_only) const {
 }
 
 std::optional<std::string> Folder::Text(const std::string& path) const {
-  return *this ? TryReadFile(path, kMaxFileBytes, &descriptor_) : std::nullopt;
+  if (!*this) return std::nullopt;
+  const Descriptor file(openat(descriptor_.get(), path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::array<char, 8192> buffer;
+  const ssize_t size = file ? read(file.get(), buffer.data(), buffer.size()) : -1;
+  if (size < 0) return std::nullopt;
+  return std::string(buffer.data(), size);
 }
 
 std::optional<std::string> Folder::Line(const std::string& path) const {

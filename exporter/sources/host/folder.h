@@ -23,14 +23,15 @@ class Folder {
   Folder(const Folder& parent, const std::string& path);
 
   explicit operator bool() const { return static_cast<bool>(descriptor_); }
-  std::uint64_t Inode() const;
+
   bool Has(const std::string& path) const;
   // Without links.
   std::vector<Entry> Folders() const;
   // With links, which is what /sys/class holds.
   std::vector<Entry> Entries() const;
 
-  // Nothing, with errno set, if the file cannot be read.
+  // Up to 8 KiB from the start of a file, which is all of those that hold counters. It takes one `read`,
+  // since system calls are most of a poll's cost. Nothing, with errno set, if the file cannot be read.
   std::optional<std::string> Text(const std::string& path) const;
   // The first line, if it is whole.
   std::optional<std::string> Line(const std::string& path) const;

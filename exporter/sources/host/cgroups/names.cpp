@@ -24,8 +24,7 @@ std::string_view WithoutSuffix(std::string_view text, std::string_view suffix) {
 // v1: slurm[_NODE]/uid_U/job_J. v2: [NODE_]slurmstepd.scope/job_J, or from 26.05 an opaque name, which
 // stands for the job until its processes tell the id.
 std::string_view SlurmJobName(std::string_view parent, std::string_view name) {
-  if (IdAfter("uid_", LastName(parent))) parent = parent.substr(0, parent.rfind('/'));
-  if (!IsSlurmRoot(LastName(parent))) return {};
+  if (SlurmRootOf(parent).empty()) return {};
   if (IdAfter("job_", name)) return name.substr(name.find('_') + 1);
   return name.starts_with('s') && MadeOf(name.substr(1), 13, "0123456789ABCDEFGHJKMNPQRSTVWXYZ") ? name : "";
 }
@@ -49,6 +48,11 @@ std::string_view ContainerAfter(std::string_view prefix, std::string_view name) 
 
 bool IsSlurmRoot(std::string_view name) {
   return name == "slurm" || name.starts_with("slurm_") || name.ends_with("slurmstepd.scope");
+}
+
+std::string_view SlurmRootOf(std::string_view parent) {
+  if (IdAfter("uid_", LastName(parent))) parent = parent.substr(0, parent.rfind('/'));
+  return IsSlurmRoot(LastName(parent)) ? LastName(parent) : "";
 }
 
 std::optional<TenantId> RecognizeCgroup(std::string_view parent, std::string_view name) {

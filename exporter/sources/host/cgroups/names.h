@@ -13,5 +13,7 @@ std::optional<TenantId> RecognizeCgroup(std::string_view parent, std::string_vie
 
 // Whether this is the folder under which slurmd puts its jobs.
 bool IsSlurmRoot(std::string_view name);
+// The name of that folder, if `parent` is where jobs go; else empty.
+std::string_view SlurmRootOf(std::string_view parent);
 
 }  // namespace exporter::host

@@ -10,13 +10,13 @@ namespace {
 Tenant MeasureCgroup(const CgroupSite& site, const Cgroup& cgroup) {
   Tenant tenant{.id = site.id,
                 .basis = UsageBasis::kCgroup,
-                .origin = std::to_string(cgroup.Main().Inode()),
+                .origin = std::to_string(site.inodes),
                 .read_at = Clock::now(),
                 .cpu_seconds = cgroup.CpuSeconds(),
                 .memory_bytes = cgroup.WorkingSetBytes(),
                 .cgroups = {site.name},
                 .cgroup_paths = site.parent};
-  tenant.limit.Set(Resource::kCpu, cgroup.CpuQuota());
+  if (site.id.scheduler != kSlurm) tenant.limit.Set(Resource::kCpu, cgroup.CpuQuota());  // Slurm sets none.
   tenant.limit.Set(Resource::kMemory, cgroup.MemoryLimitBytes());
   return tenant;
 }

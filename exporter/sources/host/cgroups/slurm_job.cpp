@@ -14,8 +14,9 @@ std::optional<int> JobIdInTitle(std::string_view title) {
 void SetSlurmAllocation(Tenant& tenant, const Cgroup& cgroup) {
   tenant.cores = cgroup.Cpus();
   if (!tenant.cores.empty()) tenant.allocated.Set(Resource::kCpu, tenant.cores.size());
-  // Not the hard limit, which is the allocation times AllowedRAMSpace.
-  tenant.allocated.Set(Resource::kMemory, cgroup.SoftMemoryLimitBytes("memory.high"));
+  // The hard limit is the allocation times AllowedRAMSpace, but recent kernels discard v1's soft limit.
+  const auto soft = cgroup.SoftMemoryLimitBytes("memory.high");
+  tenant.allocated.Set(Resource::kMemory, soft ? soft : tenant.limit.Get(Resource::kMemory));
 }
 
 }  // namespace

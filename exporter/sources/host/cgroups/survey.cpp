@@ -36,7 +36,7 @@ CgroupSurvey::CgroupSurvey(const std::string& root) : root_(root) {
     if (root_.Has("cgroup.type")) {  // Every cgroup has this file but the true root.
       blind_spot_ = {root + " is one container's cgroup, so the host's jobs are out of sight", kCgroupfsCure};
     }
-    Walk(root_, ".", {Hierarchy::kUnified}, 0, false);
+    Walk(root_, ".", {Hierarchy::kUnified}, 0, {});
     return;
   }
   bool found = false;
@@ -44,13 +44,13 @@ CgroupSurvey::CgroupSurvey(const std::string& root) : root_(root) {
     const std::vector<Hierarchy> trees = TreesMountedAt(mount.name);
     if (trees.empty()) continue;
     found = true;
-    Walk(Folder(root_, mount.name), mount.name, trees, 0, false);
+    Walk(Folder(root_, mount.name), mount.name, trees, 0, {});
   }
   if (!found) throw Error(Reason::kRead, root + " holds no cgroup tree", kCgroupfsCure);
 }
 
 void CgroupSurvey::Walk(const Folder& folder, const std::string& path, const std::vector<Hierarchy>& trees,
-                        int depth, bool in_pod) {
+                        int depth, const Around& around) {
   constexpr int kMaxDepth = 16;
   if (!folder && errno == EACCES && !blind_spot_) {
     blind_spot_ = {"the cgroup " + path + " is unreadable, so any jobs in it are missed", kCgroupfsCure};
@@ -59,18 +59,20 @@ void CgroupSurvey::Walk(const Folder& folder, const std::string& path, const std
   for (const Folder::Entry& child : folder.Folders()) {
     const std::string child_path = path + "/" + child.name;
     std::optional<TenantId> id = RecognizeCgroup(path, child.name);
-    if (id && in_pod && IsEngine(id->scheduler)) id.reset();  // It is one of the pod's own containers.
+    if (id && around.is_pod && IsEngine(id->scheduler)) id.reset();  // It is one of the pod's own containers.
     has_slurm_ = has_slurm_ || IsSlurmRoot(child.name);
     if (id) {
-      // A job has a cgroup under each slurmd of a host; other names are unique.
-      const std::string key = id->scheduler == kSlurm ? child_path.substr(child_path.find('/')) : child.name;
+      // What lies above may differ from tree to tree. A job has a cgroup under each slurmd of a host.
+      const std::string key = around.name + "/" + std::string(SlurmRootOf(path)) + "/" + child.name;
       CgroupSite& site = sites_.try_emplace(key, CgroupSite{*id, child.name, path}).first->second;
+      site.inodes += child.inode;
       for (const Hierarchy tree : trees) site.paths[static_cast<std::size_t>(tree)] = child_path;
     }
     // A scheduler's daemon may itself run in a pod or a container.
     const bool is_pod = id && id->scheduler == kKubernetes;
     if (!id || is_pod || IsEngine(id->scheduler)) {
-      Walk(Folder(folder, child.name), child_path, trees, depth + 1, in_pod || is_pod);
+      Walk(Folder(folder, child.name), child_path, trees, depth + 1,
+           id ? Around{child.name, is_pod} : around);
     }
   }
 }

@@ -14,6 +14,7 @@ struct CgroupSite {
   TenantId id;
   std::string name;
   std::string parent;
+  std::uint64_t inodes = 0;        // Of its folders, summed: a cgroup that is made anew has others.
   ByHierarchy<std::string> paths;  // Empty for a tree that it is not in.
 };
 
@@ -31,8 +32,14 @@ class CgroupSurvey {
   const std::optional<Problem>& blind_spot() const { return blind_spot_; }
 
  private:
+  // The pod or container that a folder is in, if any.
+  struct Around {
+    std::string name;
+    bool is_pod = false;
+  };
+
   void Walk(const Folder& folder, const std::string& path, const std::vector<Hierarchy>& trees, int depth,
-            bool in_pod);
+            const Around& around);
 
   Folder root_;
   std::map<std::string, CgroupSite> sites_;
