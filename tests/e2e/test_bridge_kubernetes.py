@@ -38,13 +38,16 @@ def test_pods_give_idle_cpu_and_memory_per_application_and_user(tmp_path):
         exporter = stack.enter_context(
             Exporter({"type": "yunikorn", "urls": scheduler.url, "host_exporters": hosts})
         )
-        # The synthetic counters lag on a busy machine, so this waits for a clean window.
-        expected = {"etl-1": approx(7.5, abs=0.2), "train-1": 8}
-        page = exporter.wait(
-            lambda page: page.by("job_idle_allocated", "job_id", resource="cpu") == expected, seconds=60
-        )
 
-    assert page.by("user_idle_allocated", "user", resource="cpu") == {"user1": expected["etl-1"], "user2": 8}
+        def used(page, node):
+            return page.total("allocation_used", node=node, resource="cpu")
+
+        # The synthetic counters lag on a busy machine, so their rates are only roughly as given.
+        page = exporter.wait(lambda page: 1 < used(page, "cpu-2") < 3 and used(page, "gpu-1") > 4, seconds=60)
+
+    idle = approx(1.5 + 8 - used(page, "cpu-2"))
+    assert page.by("job_idle_allocated", "job_id", resource="cpu") == {"etl-1": idle, "train-1": 8}
+    assert page.by("user_idle_allocated", "user", resource="cpu") == {"user1": idle, "user2": 8}
     assert page.by("job_idle_allocated", "job_id", resource="memory") == {
         "etl-1": 15 * GIB,
         "train-1": 32 * GIB,
