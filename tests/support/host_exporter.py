@@ -13,7 +13,11 @@ class HostExporter(Exporter):
     """Polls ten times a second, unless told otherwise."""
 
     def __init__(self, source: dict[str, Any], **options: Any) -> None:
-        super().__init__(source, **{"poll_interval": "100ms"} | options)
+        options.setdefault("poll_interval", "100ms")
+        super().__init__(source, **options)
+
+    def __enter__(self) -> "HostExporter":
+        return self
 
     def next_page(self) -> Page:
         stamp = self.wait(lambda page: page.value(STAMP), "a poll").value(STAMP)
