@@ -18,6 +18,7 @@ from support.prometheus import Prometheus, scrape_job
 
 Figures = dict[str, float]
 
+_WORKER_TIMEOUT_SECONDS = 10  # The default.
 _WARM_UP_SECONDS = 3  # A source that needs two samples takes the second early.
 
 
@@ -28,17 +29,19 @@ class WrongTotalsError(Exception):
 class Run:
     def __init__(self, served: Served, shape: Shape, interval: float | None = None) -> None:
         self._served = served
+        self._visits_per_round = shape.nodes * shape.sources
         self._clusters = [f"bench{number}" for number in range(shape.sources)]
         # Long enough for the generator to answer everything, and for the exporter to rest afterwards.
         seconds_per_node = 0.0015 if served.rounds else 0.0003
         records = shape.sources * (shape.nodes + shape.more_pending / 2)
-        self.interval = interval or max(2 if served.rounds else 1, seconds_per_node * records)
+        shortest = 1.5 * _WORKER_TIMEOUT_SECONDS if shape.hanging else 2 if served.rounds else 1
+        self.interval = interval or max(shortest, seconds_per_node * records)
 
     def _settings(self, interval: float) -> Settings:
         every = {"poll_interval": f"{round(interval * 1000)}ms"}
         source = dict(self._served.source)
         if rounds := self._served.rounds:
-            source[rounds] = every | {"timeout": "10s"} | source[rounds]
+            source[rounds] = every | {"timeout": f"{_WORKER_TIMEOUT_SECONDS}s"} | source[rounds]
         sources = [source | {"cluster": cluster} for cluster in self._clusters]
         return every | {"timeout": "300s", "max_age": "7200s", "sources": sources}
 
@@ -70,23 +73,26 @@ class Run:
     def steady(self, exporter: Exporter, polls: int) -> Figures:
         """One scrape a poll, each taken at rest, so that the CPU time between them is that of whole polls."""
         process, start = Process(exporter.process.pid), time.monotonic()
-        replies, cpu_ms, requests = [], [], []
-        for number in range(polls + 1):
-            time.sleep(max(0, start + number * self.interval - time.monotonic()))
+        replies: list[Scrape] = []
+        cpu_ms, visits = [], []
+        done: Figures = {}
+        while not done or not all(done.values()):
+            time.sleep(max(0, start + len(replies) * self.interval - time.monotonic()))
             process.await_rest(self.interval)
-            if number == 0:
+            if not replies:
                 start = time.monotonic()
             replies.append(scrape(f"{exporter.url}/metrics"))
             cpu_ms.append(process.cpu_ms())
-            requests.append(self._served.worker_requests() if self._served.worker_requests else 0)
+            visits.append(self._served.visits() if self._served.visits else 0)
+            if len(replies) > polls:
+                done["polls"] = self._polls(replies[-1]) - self._polls(replies[0])
+                if self._served.rounds:
+                    done["rounds"] = (visits[-1] - visits[0]) / self._visits_per_round
         if wrong := self._mismatches(replies[-1].text()):
             raise WrongTotalsError("\n".join([*wrong, exporter.log()]))
-        done = self._polls(replies[-1]) - self._polls(replies[0])
-        figures = asdict(process.cost((cpu_ms[-1] - cpu_ms[0]) / done, replies))
-        figures |= {"polls": done, "page_kib": len(replies[-1].body) / 1024}
-        if self._served.rounds:
-            figures["worker_requests_per_poll"] = (requests[-1] - requests[0]) / done
-        return figures
+        # If the rounds fell behind the polls, this errs on the high side.
+        cost = process.cost((cpu_ms[-1] - cpu_ms[0]) / min(done.values()), replies)
+        return asdict(cost) | {"page_kib": len(replies[-1].body) / 1024} | done
 
     def mid_poll(self, exporter: Exporter, samples: int) -> Figures:
         process, seconds = Process(exporter.process.pid), []

@@ -30,7 +30,9 @@ def in_background(work: Callable[[], object]) -> Iterator[None]:
 
 
 class Server:
-    def __init__(self) -> None:
+    def __init__(self, visit_path: str = "") -> None:
+        """`visit_path` is what a worker is asked for once in each round."""
+        self._visit_path = visit_path
         # Tied to the loopback device, one socket takes every 127.x.y.z and nothing from outside.
         self._socket = socket.socket(proto=socket.IPPROTO_TCP)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
@@ -38,10 +40,10 @@ class Server:
         self._socket.listen(socket.SOMAXCONN)
         self.port: int = self._socket.getsockname()[1]
         self.url = f"http://{MASTER}:{self.port}"
-        self._worker_requests = multiprocessing.RawValue("q", 0)
+        self._visits = multiprocessing.RawValue("q", 0)
 
-    def worker_requests(self) -> int:
-        return int(self._worker_requests.value)
+    def visits(self) -> int:
+        return int(self._visits.value)
 
     @contextlib.contextmanager
     def answering(self, answer: Answer) -> Iterator[None]:
@@ -57,8 +59,9 @@ class Server:
             with contextlib.closing(writer), contextlib.suppress(ConnectionError, EOFError):
                 while True:
                     request = await reader.readuntil(b"\r\n\r\n")
-                    self._worker_requests.value += address != MASTER
-                    reply = answer(address, request.split(b" ", 2)[1].decode())
+                    target = request.split(b" ", 2)[1].decode()
+                    self._visits.value += target == self._visit_path
+                    reply = answer(address, target)
                     if reply is not HANG:
                         await _send(writer, reply, gzip_accepted=b"gzip" in request)
 

@@ -18,7 +18,7 @@ class Served:
     source: dict[str, Any]  # An entry for `sources`, without `cluster`.
     totals: list[Total]
     rounds: str = ""  # The source's section that asks every node, if it has one switched on.
-    worker_requests: Callable[[], int] | None = None  # How many requests those nodes have had.
+    visits: Callable[[], int] | None = None  # How many times those nodes have been asked, in all.
 
 
 def serve(kind: str, shape: Shape) -> AbstractContextManager[Served]:

@@ -34,7 +34,7 @@ def feed(node: Node) -> Json:
 
 @contextlib.contextmanager
 def serve(shape: Shape) -> Iterator[Served]:
-    cluster, server = generate(shape), Server()
+    cluster, server = generate(shape), Server(visit_path="/usage")
     pages = yunikorn.pages_of(cluster)
     working = random.Random(shape.seed).sample(cluster.nodes, round(shape.nodes * (1 - shape.hanging)))
     nodes = {node.address: node for node in working}
@@ -54,4 +54,4 @@ def serve(shape: Shape) -> Iterator[Served]:
         "host_exporters": {"url": f"http://{{node}}:{server.port}"},
     }
     with server.answering(answer):
-        yield Served(source, yunikorn.expected(cluster) + idle, "host_exporters", server.worker_requests)
+        yield Served(source, yunikorn.expected(cluster) + idle, "host_exporters", server.visits)

@@ -250,8 +250,8 @@ def expected(cluster: Cluster, workers: bool) -> list[totals.Total]:
 
 @contextlib.contextmanager
 def serve(shape: Shape) -> Iterator[Served]:
-    cluster, server = generate(shape), Server()
+    cluster, server = generate(shape), Server(visit_path="/ws/v1/node/containers")
     source = {"type": "yarn", "urls": [server.url], "workers": {"enabled": shape.workers}}
     with server.answering(site(cluster, server.port)):
         rounds = "workers" if shape.workers else ""
-        yield Served(source, expected(cluster, shape.workers), rounds, server.worker_requests)
+        yield Served(source, expected(cluster, shape.workers), rounds, server.visits)
