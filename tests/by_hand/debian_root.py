@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from support import CACHE
+from support import CACHE, wait_for
 
 _ISOLATED = ["unshare", "--mount", "--pid", "--fork", "--kill-child"]
 _ENTER = 'mount -t proc proc "$0/proc" && mount --rbind /sys "$0/sys" && exec chroot "$0" "$@"'
@@ -67,9 +67,25 @@ class Root:
         return [*_ISOLATED, "sh", "-c", _ENTER, str(self.folder), *command]
 
 
-def _innermost(pid: int) -> int:
+class BootedRoot(Root):
+    """Runs commands beside the root's systemd, whose process id this is."""
+
+    def __init__(self, folder: Path, pid: int) -> None:
+        super().__init__(folder)
+        self._pid = pid
+
+    def _entering(self, command: tuple[str, ...]) -> list[str]:
+        return ["nsenter", f"--target={self._pid}", "--all", *command]
+
+
+def _newest_child(pid: int) -> int | None:
     child = subprocess.run(["pgrep", "--newest", "--parent", str(pid)], stdout=subprocess.PIPE).stdout
-    return _innermost(int(child)) if child else pid
+    return int(child) if child else None
+
+
+def _innermost(pid: int) -> int:
+    child = _newest_child(pid)
+    return _innermost(child) if child else pid
 
 
 def _login(user: str, script: str) -> tuple[str, ...]:
@@ -97,3 +113,26 @@ def debian_root() -> Iterator[Root]:
         # As in Debian's own images: a package starts no server.
         root.write("/usr/sbin/policy-rc.d", "#!/bin/sh\nexit 101\n", 0o755)
         yield root
+
+
+@contextlib.contextmanager
+def booted(root: Root) -> Iterator[BootedRoot]:
+    """With systemd as process 1, and a network that has only loopback. It needs systemd-nspawn."""
+    root.install("systemd")
+    root.path("/usr/sbin/policy-rc.d").unlink()
+    options = ["--boot", "--private-network", "--register=no", "--keep-unit", "--console=passive", "--quiet"]
+    command = ["unshare", "--mount", "systemd-nspawn", *options, f"--directory={root.folder}"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as container:
+
+        def started() -> BootedRoot | None:
+            pid = _newest_child(container.pid)
+            if not pid or Path(f"/proc/{pid}/comm").read_text() != "systemd\n":
+                return None
+            system = BootedRoot(root.folder, pid)
+            state = system.run("systemctl", "is-system-running").stdout.strip()
+            return system if state in ("running", "degraded") else None
+
+        try:
+            yield wait_for(started, "systemd", 120)
+        finally:
+            container.terminate()

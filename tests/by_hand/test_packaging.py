@@ -7,7 +7,7 @@ import tarfile
 
 import pytest
 
-from by_hand.debian_root import Root, debian_root
+from by_hand.debian_root import Root, booted, debian_root
 from by_hand.install_page import commands
 from support import ROOT, free_port, wait_for
 from support.certificates import Authority
@@ -67,7 +67,7 @@ def assert_trusts_the_machines_authorities(root, program, trust, folder):
     assert Page(after.stdout).value("scheduler_capacity", resource="cpu") > 0
 
 
-def test_the_deb_installs_serves_keeps_edited_settings_and_purges(root, tmp_path):
+def test_the_deb_installs_serves_keeps_edited_settings_and_purges(root):
     install_deb(root)
     assert root.shell("command -v cc c++ make cmake || true") == ""
     assert root.path("/etc/systemd/system/multi-user.target.wants/cluster_exporter.service").is_symlink()
@@ -102,6 +102,44 @@ def test_the_tarball_runs_from_any_folder_on_its_own_libraries(root, tmp_path):
         root.shell("update-ca-certificates")
 
     assert_trusts_the_machines_authorities(root, program, trust, tmp_path)
+
+
+def service_page(system):
+    return Page(system.shell("curl --silent --fail http://127.0.0.1:10140/metrics"))
+
+
+@pytest.mark.parametrize("package", ["Debian package", "Tarball"])
+def test_the_service_serves_reloads_and_with_the_drop_in_sees_other_users_tasks(root, package):
+    root.install("curl")
+    for pattern in ("*.deb", "*.tar.gz"):
+        shutil.copy(only(pattern), root.path("/root"))
+    # A booted root has no network, so whatever the .deb needs is fetched first.
+    root.shell("apt-get install --yes --download-only ./*.deb")
+    with booted(root) as system:
+        system.shell(commands(package))
+        wait_for(lambda: service_page(system).value("source_up", cluster="local") == 1, "the service")
+
+        system.write(SETTINGS, "{poll_interval: 1s, sources: [{type: host, cluster: edited}]}")
+        task = "HQ_JOB_ID=7 HQ_TASK_ID=0 HQ_CPUS=0 sleep 600"
+        system.shell(f"systemd-run --uid=nobody env {task}\n" + commands("The service"))
+        wait_for(lambda: service_page(system).value("source_up", cluster="edited") == 1, "the reload")
+        assert not service_page(system).series("allocation_info", job_id="7")
+
+        share = "/opt/cluster_exporter/share" if package == "Tarball" else "/usr/share"
+        system.shell(commands("On a worker").replace("/usr/share", share))
+        idle = {"job_id": "7", "resource": "cpu"}
+        wait_for(lambda: service_page(system).value("allocation_idle_allocated", **idle) == 1, "the task")
+
+
+def test_a_server_that_the_scripts_install_is_not_left_running(root):
+    root.install("--download-only", "prometheus")
+    shutil.copytree(ROOT / "scripts", root.path("/root/scripts"))
+    with booted(root) as system:
+        system.shell("source scripts/common.sh; echo prometheus > wanted; install_packages wanted")
+        state = system.shell(
+            "systemctl show --value --property=LoadState,ActiveState,UnitFileState prometheus"
+        )
+    assert state.split() == ["loaded", "inactive", "disabled"]
 
 
 def test_the_tarball_runs_on_glibc_2_28_with_enterprise_linuxs_authorities(tmp_path):

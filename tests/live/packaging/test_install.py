@@ -72,8 +72,9 @@ def test_the_deb_holds_the_prefix_and_settings_that_dpkg_looks_after(unpacked_de
 def test_systemd_accepts_the_unit_and_finds_it_confined(unpacked_deb, tmp_path, drop_ins):
     root = tmp_path / "root"
     shutil.copytree(unpacked_deb, root)
-    # What systemd and procps would bring.
-    shutil.copy("/bin/true", root / "usr/bin/kill")
+    # What the rest of the system would bring.
+    (root / "bin").mkdir()
+    shutil.copy("/bin/sh", root / "bin")
     shutil.copy("/lib/systemd/system/sysinit.target", root / "usr/lib/systemd/system")
     folder = root / f"etc/systemd/system/{UNIT}.d"
     folder.mkdir(parents=True)
