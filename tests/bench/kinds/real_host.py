@@ -58,7 +58,7 @@ def expected(number: int) -> list[Total]:
     """By job, because the machine may have others."""
     job = {"job_id": str(number)}
     return [
-        Total("allocation_allocated", JOB_BYTES, job | {"resource": "memory"}),
+        Total("allocation_limit", JOB_BYTES, job | {"resource": "memory"}),
         Total("allocation_idle_allocated", 1, job | {"resource": "cpu"}),
     ]
 
