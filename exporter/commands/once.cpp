@@ -16,8 +16,8 @@ int RunOnce(const Settings& settings) {
   std::vector<std::shared_ptr<const RenderedSeries>> series;
   for (const SourceStatus& status : statuses) {
     ChangeLog().Report(status, status.snapshot.get());
-    series.push_back(writer.Render(status, Subjects::OfHealth(status)));
-    if (status.snapshot) series.push_back(writer.Render(status, Subjects::OfSnapshot(*status.snapshot)));
+    series.push_back(writer.RenderHealth(status));
+    if (status.snapshot) series.push_back(writer.RenderSnapshot(status, *status.snapshot));
   }
   writer.Assemble(series, own_metrics.Text(writer)).Write(false, [](std::string_view text) {
     std::fwrite(text.data(), 1, text.size(), stdout);

@@ -17,10 +17,8 @@ Descriptor::~Descriptor() {
   errno = cause;
 }
 
-std::optional<std::string> TryReadFile(const std::string& path, std::size_t max_bytes,
-                                       const Descriptor* folder) {
-  const Descriptor file(
-      openat(folder != nullptr ? folder->get() : AT_FDCWD, path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+std::optional<std::string> TryReadFile(const std::string& path, std::size_t max_bytes) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file) return std::nullopt;
   std::string text;
   std::array<char, 16384> buffer;

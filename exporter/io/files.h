@@ -27,9 +27,8 @@ class Descriptor {
 inline constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20;
 
 // Reads to the end, as files in /proc and /sys need. Nothing, with errno set, if the file cannot be read,
-// would block or is larger than `max_bytes`. A relative `path` starts from the open `folder`, if given.
-std::optional<std::string> TryReadFile(const std::string& path, std::size_t max_bytes = kMaxFileBytes,
-                                       const Descriptor* folder = nullptr);
+// would block or is larger than `max_bytes`.
+std::optional<std::string> TryReadFile(const std::string& path, std::size_t max_bytes = kMaxFileBytes);
 
 // The same, but throws Error(kRead) naming the path and the cause.
 std::string ReadFile(const std::string& path, std::size_t max_bytes = kMaxFileBytes);

@@ -22,6 +22,10 @@ void SetUpProcess() {
 #ifdef M_ARENA_MAX
   // By default each of up to eight threads a core keeps a heap of its own, at its own peak.
   mallopt(M_ARENA_MAX, 2);
+  // Unless this is set, it rises by itself, and a snapshot's growing lists leave holes in the heap.
+  mallopt(M_MMAP_THRESHOLD, 512 << 10);
+  // A snapshot is freed all at once, and the fast bins would only put off merging its pieces.
+  mallopt(M_MXFAST, 0);
 #endif
 }
 

@@ -27,17 +27,29 @@ bool PageWriter::Excludes(const std::string& family) const {
   });
 }
 
-std::shared_ptr<const RenderedSeries> PageWriter::Render(const SourceStatus& source,
-                                                         const Subjects& subjects) const {
-  SeriesWriter out(Labels("cluster", source.cluster).Add("source", source.type));
-  auto rendered = std::make_shared<RenderedSeries>(headings_->size());
-  for (std::size_t index = 0; index < rendered->size(); ++index) {
+void PageWriter::Render(const Subjects& subjects, SeriesWriter& out, RenderedSeries& rendered) const {
+  rendered.resize(headings_->size());
+  for (std::size_t index = 0; index < rendered.size(); ++index) {
     if ((*headings_)[index].bytes.empty()) continue;
     const Family& family = Catalogue()[index];
-    out.StartFamily(family.name);
+    out.StartFamily(family.name, rendered[index]);
     family.write(subjects, out);
-    (*rendered)[index] = out.EndFamily();
+    out.Flush();
   }
+}
+
+std::shared_ptr<const RenderedSeries> PageWriter::RenderHealth(const SourceStatus& source) const {
+  SeriesWriter out(source.cluster, source.type);
+  auto rendered = std::make_shared<RenderedSeries>();
+  Render({.health = {{&source, {}}}}, out, *rendered);
+  return rendered;
+}
+
+std::shared_ptr<const RenderedSeries> PageWriter::RenderSnapshot(const SourceStatus& source,
+                                                                 const Snapshot& snapshot) const {
+  SeriesWriter out(source.cluster, source.type);
+  auto rendered = std::make_shared<RenderedSeries>();
+  ForEachBatch(snapshot, [&](const Subjects& batch) { Render(batch, out, *rendered); });
   return rendered;
 }
 

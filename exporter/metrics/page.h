@@ -30,12 +30,16 @@ class PageWriter {
   explicit PageWriter(std::vector<std::string> excluded_patterns);
 
   bool Excludes(const std::string& family) const;
-  std::shared_ptr<const RenderedSeries> Render(const SourceStatus& source, const Subjects& subjects) const;
+  std::shared_ptr<const RenderedSeries> RenderHealth(const SourceStatus& source) const;
+  std::shared_ptr<const RenderedSeries> RenderSnapshot(const SourceStatus& source,
+                                                       const Snapshot& snapshot) const;
   // Brings each family's samples together under its heading. `ending` is more text, with its own headings.
   MetricsPage Assemble(const std::vector<std::shared_ptr<const RenderedSeries>>& sources,
                        std::string_view ending) const;
 
  private:
+  void Render(const Subjects& subjects, SeriesWriter& out, RenderedSeries& rendered) const;
+
   std::vector<std::string> excluded_patterns_;
   std::shared_ptr<const std::vector<DeflatedBlock>> headings_;  // Empty for an excluded family.
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 namespace exporter {
@@ -27,23 +28,22 @@ char* PutNumber(char* at, double value) {
 Labels& Labels::Add(std::string_view name, std::string_view value) {
   if (value.empty()) return *this;
   const std::size_t start = text_.size();
-  const std::size_t escapes =
-      std::ranges::count_if(value, [](char byte) { return byte == '"' || byte == '\\' || byte == '\n'; });
-  text_.resize(start + name.size() + value.size() + escapes + 4);
-  char* at = Put(Put(Put(&text_[start], ","), name), "=\"");
-  if (escapes == 0) {
-    at = Put(at, value);
-  } else {
-    for (const char byte : value) {
-      if (byte == '"' || byte == '\\' || byte == '\n') *at++ = '\\';
-      *at++ = byte == '\n' ? 'n' : byte;
-    }
+  const std::size_t value_start = start + name.size() + 3;
+  text_.resize(value_start + value.size() + 1);
+  Put(Put(Put(Put(Put(&text_[start], ","), name), "=\""), value), "\"");
+  // Hardly any value needs escaping, and strcspn() finds that out 16 bytes at a time.
+  if (std::strcspn(&text_[value_start], "\"\\\n") == value.size()) return *this;
+  text_.resize(value_start);
+  for (const char byte : value) {
+    if (byte == '"' || byte == '\\' || byte == '\n') text_ += '\\';
+    text_ += byte == '\n' ? 'n' : byte;
   }
-  *at = '"';
+  text_ += '"';
   return *this;
 }
 
-SeriesWriter::SeriesWriter(const Labels& of_source) : source_labels_(of_source.text().substr(1)) {
+SeriesWriter::SeriesWriter(std::string_view cluster, std::string_view source)
+    : source_labels_(Labels("cluster", cluster).Add("source", source).text().substr(1)) {
   for (const Resource resource : kResources) {
     resource_labels_[static_cast<std::size_t>(resource)]
         .Add("resource", NameOf(resource))
@@ -51,17 +51,13 @@ SeriesWriter::SeriesWriter(const Labels& of_source) : source_labels_(of_source.t
   }
 }
 
-void SeriesWriter::StartFamily(std::string_view name) {
+void SeriesWriter::StartFamily(std::string_view name, std::vector<DeflatedBlock>& blocks) {
+  blocks_ = &blocks;
   line_start_.assign(name).append("{").append(source_labels_);
 }
 
-std::vector<DeflatedBlock> SeriesWriter::EndFamily() {
-  Flush();
-  return std::exchange(blocks_, {});
-}
-
 void SeriesWriter::Flush() {
-  if (filled_ > 0) blocks_.push_back(deflater_.Deflate({text_.data(), std::exchange(filled_, 0)}));
+  if (filled_ > 0) blocks_->push_back(deflater_.Deflate({text_.data(), std::exchange(filled_, 0)}));
 }
 
 void SeriesWriter::Line(std::string_view labels, std::string_view more_labels, double value) {

@@ -33,10 +33,11 @@ class Labels {
 // Writes one source's samples in the text format, straight into deflated blocks.
 class SeriesWriter {
  public:
-  explicit SeriesWriter(const Labels& of_source);
+  SeriesWriter(std::string_view cluster, std::string_view source);
 
-  void StartFamily(std::string_view name);
-  std::vector<DeflatedBlock> EndFamily();
+  // Samples are added to `blocks`, the last of them by Flush().
+  void StartFamily(std::string_view name, std::vector<DeflatedBlock>& blocks);
+  void Flush();
 
   void Add(const Labels& labels, double value) { Line(labels.text(), {}, value); }
   template <typename Value>
@@ -55,7 +56,6 @@ class SeriesWriter {
 
  private:
   void Line(std::string_view labels, std::string_view more_labels, double value);
-  void Flush();
 
   std::string source_labels_;
   std::array<Labels, kResources.size()> resource_labels_;
@@ -65,7 +65,7 @@ class SeriesWriter {
   Labels extended_;
   Labels scratch_;
   Deflater deflater_;
-  std::vector<DeflatedBlock> blocks_;
+  std::vector<DeflatedBlock>* blocks_ = nullptr;
 };
 
 }  // namespace exporter

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "metrics/series_writer.h"
@@ -13,11 +14,8 @@ struct Subject {
   Labels labels;
 };
 
-// Everything that series are written about, each with its identifying labels, escaped once for all families.
+// Things that series are written about, each with its identifying labels, escaped once for all families.
 struct Subjects {
-  static Subjects OfHealth(const SourceStatus& status);
-  static Subjects OfSnapshot(const Snapshot& snapshot);
-
   std::vector<Subject<SourceStatus>> health;
   std::vector<Subject<Snapshot>> snapshots;
   std::vector<Subject<Totals>> totals;
@@ -31,5 +29,8 @@ struct Subjects {
   std::vector<Subject<Allocation>> allocations;
   std::vector<Subject<Task>> tasks;
 };
+
+// Hands over all of a snapshot's subjects, some at a time.
+void ForEachBatch(const Snapshot& snapshot, const std::function<void(const Subjects&)>& write);
 
 }  // namespace exporter

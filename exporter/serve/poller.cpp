@@ -64,10 +64,10 @@ void Poller::PollOnce(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<const PageWriter> writer = writer_;
   lock.unlock();
-  std::shared_ptr<const RenderedSeries> health = writer->Render(status, Subjects::OfHealth(status));
+  std::shared_ptr<const RenderedSeries> health = writer->RenderHealth(status);
   std::shared_ptr<const RenderedSeries> series;
   if (snapshot) {
-    series = writer->Render(status, Subjects::OfSnapshot(*snapshot));
+    series = writer->RenderSnapshot(status, *snapshot);
     DropWhatOnlyThePageNeeds(*snapshot);
   }
 

@@ -79,7 +79,8 @@ std::vector<Section> SectionsOfFlags(const SettingsFlags& flags, std::span<const
   std::map<std::string_view, std::vector<std::string>> addresses;
   for (const std::string_view flag : flags.sources) {
     const std::string_view name = flag.substr(0, flag.find('='));
-    const SourceType& type = TypeOf(Section::Parse("type: " + Quoted(name), "--source"), types);
+    const Section typed = Section::Parse("type: " + Quoted(name), "--source");
+    const SourceType& type = TypeOf(typed, types);
     std::vector<std::string>& own = addresses[type.name];
     if (flag.size() <= name.size() + 1) continue;
     if (type.address_key.empty())

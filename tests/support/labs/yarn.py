@@ -94,6 +94,7 @@ class YarnLab:
                 self._start_node(index)
             if managers == 1:
                 wait_for(lambda: self.api("metrics")["clusterMetrics"]["activeNodes"] == nodes, "YARN", 180)
+                wait_for(lambda: self.api("info")["clusterInfo"]["haState"] == "ACTIVE", "YARN to be active")
         except BaseException:
             self.stop()
             raise

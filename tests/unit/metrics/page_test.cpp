@@ -17,7 +17,7 @@ namespace {
 std::string PageOf(const Snapshot& snapshot, bool gzip = false) {
   static const PageWriter kWriter({});
   const MetricsPage page =
-      kWriter.Assemble({kWriter.Render({.cluster = "c", .type = "t"}, Subjects::OfSnapshot(snapshot))}, "");
+      kWriter.Assemble({kWriter.RenderSnapshot({.cluster = "c", .type = "t"}, snapshot)}, "");
   std::string text;
   page.Write(gzip, [&](std::string_view bytes) { text += bytes; });
   EXPECT_EQ(text.size(), page.Size(gzip));
