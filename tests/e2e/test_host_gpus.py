@@ -131,7 +131,9 @@ def test_a_hyperqueue_task_in_a_slurm_job_counts_gpus_its_own_way(host, nvml):
     half = {"HQ_RESOURCE_VALUES_gpus_nvidia": "3", "HQ_RESOURCE_REQUEST_gpus_nvidia": "0.5 compact"}
     host.hq_task(4, environment=half)
     host.hq_task(5, environment={"HQ_RESOURCE_VALUES_gpus_nvidia": uuids[4]})
-    page = measured(host, nvml)
+    with serve(host, nvml) as exporter:
+        page = exporter.next_page()
+        assert wait_for(lambda: exporter.workloads()["4/0"].get("gpus"), "/usage") == 0.5
     assert holders(page) == {("1", "9"), ("2", "9"), ("1", "1"), ("2", "2"), ("3", "4"), ("4", "5")}
     assert page.by("gpu_allocated_ratio", "gpu") == {"0": 0, "1": 1, "2": 1, "3": 0.5, "4": 1}
 

@@ -1,5 +1,7 @@
 #include "sources/host/ledger.h"
 
+#include <algorithm>
+
 #include "model/usage.h"
 
 namespace exporter::host {
@@ -59,7 +61,9 @@ void Ledger::MeasureGpus(const Tenant& tenant, Account& account, Entry& entry) {
     account.gpu_seconds = so_far + *tenant.gpu_use * Seconds(tenant.read_at - account.read_at);
     entry.workload.gpu_seconds = account.gpu_seconds;
     entry.workload.gpu = tenant.gpu_use;
-    entry.workload.gpus = static_cast<double>(tenant.gpus.size());
+    // Half a GPU that is measured does not speak for another task's half.
+    const auto count = static_cast<double>(tenant.gpus.size());
+    entry.workload.gpus = std::min(count, tenant.allocated.Get(Resource::kGpu).value_or(count));
   } else if (account.gpu_seconds) {
     // No reader may take a rate across the gap.
     account.gpu_seconds.reset();

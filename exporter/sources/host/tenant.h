@@ -41,8 +41,7 @@ struct TenantId {
   std::string allocation;
   std::string part;
 
-  bool operator==(const TenantId&) const = default;
-  auto operator<=>(const TenantId&) const = default;
+  auto operator<=>(const TenantId&) const = default;  // NOLINT(modernize-use-nullptr): a false finding.
 };
 
 // One job, pod, container or task on the host, as read at one moment from its cgroup or its processes.

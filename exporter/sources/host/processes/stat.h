@@ -14,7 +14,7 @@ namespace exporter::host {
 struct ProcessId {
   std::uint64_t start_ticks = 0;
   int pid = 0;
-  auto operator<=>(const ProcessId&) const = default;
+  auto operator<=>(const ProcessId&) const = default;  // NOLINT(modernize-use-nullptr): a false finding.
 };
 
 // From /proc/PID/stat.
