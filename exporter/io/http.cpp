@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <thread>
 #include <unordered_map>
 
 #include "io/http_transfer.h"
@@ -9,6 +10,8 @@
 
 namespace exporter {
 namespace {
+
+constexpr std::chrono::microseconds kPausePerTransfer{40};
 
 // The query and any user and password are left out: either can hold a secret.
 std::string AddressInMessages(const HttpRequest& request) {
@@ -82,6 +85,8 @@ struct HttpClient::Session {
           Start(std::move(call));
         }
         if (flights_.empty()) return;
+        // Each step walks every transfer, so with many in flight it pays to let their events gather.
+        std::this_thread::sleep_for(kPausePerTransfer * (flights_.size() - 1));
         curl_multi_poll(multi, nullptr, 0, static_cast<int>(deadline_.Left().count()), nullptr);
         int running = 0;
         curl_multi_perform(multi, &running);
