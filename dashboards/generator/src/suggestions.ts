@@ -1,0 +1,71 @@
+// For each job name, the request beside the peak use, and the request that would have been enough.
+
+import { BYTES, color, COUNT, CPU, width } from "./fields";
+import { TO_USER } from "./links";
+import { joinLabels, once, series, SOURCE, withLabel } from "./promql";
+import { idleOf, TOP } from "./ranking";
+import { given, label, table } from "./table";
+
+/** A scheduler's own figures miss short-lived processes, so they are too low to size a request by. */
+const EXACTLY_MEASURED = series("job_info", SOURCE, 'usage_basis=~"cgroup|process"', 'name!=""');
+
+const withName = (expr: string, info: string) =>
+  `${expr} * on (job_id) group_left (name) topk by (job_id) (1, ${info})`;
+
+const wasteful = `topk(${TOP}, sum by (user, name) (${withName(idleOf("job", "job_id, user"), EXACTLY_MEASURED)}) > 0)`;
+
+const largest = (figure: string) =>
+  withLabel("figure", figure, `max_over_time(${series(`job_${figure}`, SOURCE, 'resource=~"cpu|memory"')}[$__range])`);
+
+const largestByName = once(
+  "user, name, figure, resource",
+  withName(`(${largest("allocated")} or ${largest("used")})`, `last_over_time(${EXACTLY_MEASURED}[$__range])`),
+);
+
+// Grafana would calculate with a missing peak as if it were 0.
+const withBothPeaks = {
+  id: "filterByValue",
+  options: {
+    type: "exclude",
+    match: "any",
+    filters: ["used/cpu", "used/memory"].map((fieldName) => ({ fieldName, config: { id: "isNull", options: {} } })),
+  },
+};
+
+const calculate = (alias: string, options: object) => ({ id: "calculateField", options: { alias, ...options } });
+
+const SUGGESTED = color("green");
+const AT_LEAST_ONE = { mappings: [{ type: "value", options: { 0: { text: "1" } } }] };
+
+export const suggestions = table({
+  title: "Suggested requests",
+  description: `For the ${TOP} job names with the most idle \${resource:text} now: the largest request and the peak use
+    of any run in the range, which should cover whole runs. CPUs are rounded up to a whole number. Memory gets a fifth
+    more, because a peak can fall between two polls.`,
+  empty: "No named job with idle resources is measured by cgroup or process, which takes host_exporters.",
+  size: [16, 9],
+  key: ["user", "name"],
+  rows: wasteful,
+  // Rounded, so that a single thread that reads 1.02 is not given two CPUs.
+  cells: joinLabels(
+    "column",
+    "/",
+    ["figure", "resource"],
+    `round(${largestByName} and on (user, name) ${wasteful}, 0.1)`,
+  ),
+  derive: [
+    withBothPeaks,
+    calculate("enough/cpu", { mode: "unary", unary: { operator: "ceil", fieldName: "used/cpu" } }),
+    calculate("enough/memory", { mode: "binary", binary: { left: "used/memory", operator: "*", right: "1.2" } }),
+  ],
+  columns: [
+    label("Job name", "name", width(200)),
+    label("User", "user", TO_USER),
+    given("CPUs requested", "allocated/cpu", COUNT),
+    given("CPUs peak", "used/cpu", CPU.measured),
+    given("CPUs suggested", "enough/cpu", { ...COUNT, ...SUGGESTED, ...AT_LEAST_ONE }),
+    given("Memory requested", "allocated/memory", BYTES),
+    given("Memory peak", "used/memory", BYTES),
+    given("Memory suggested", "enough/memory", { ...BYTES, ...SUGGESTED }),
+  ],
+});

@@ -1,0 +1,73 @@
+import { choice, dashboard, someOf } from "../dashboard";
+import { COUNT, CPU, DATE, IDLE, width, PERCENT, RESOURCES } from "../fields";
+import { ended, HELD_COLUMNS, heldCells } from "../history";
+import { TO_JOB, TO_QUEUE, TO_USER, UID } from "../links";
+import { offers } from "../offers";
+import { once, resource, series, SOURCE } from "../promql";
+import { computed, label, metric, table } from "../table";
+
+// A queue takes in its children. A Slurm job may list several partitions, with commas between.
+const CHOSEN = `${SOURCE}, user=~"$user", queue=~"(.*,)?($queue)([./,].*)?"`;
+const INFO = series("job_info", CHOSEN);
+
+const NAMING = [
+  label("Job", "job_id", { ...TO_JOB, ...width(330) }),
+  label("Name", "name", width(160)),
+  label("User", "user", TO_USER),
+  label("Queue", "queue", { ...TO_QUEUE, ...width(140) }),
+];
+
+// Each scheduler's words for a task that holds resources.
+const ACTIVE_TASKS = series("job_tasks", CHOSEN, 'state=~"staging|starting|running|killing|allocated"');
+
+const active = table({
+  title: "Active jobs",
+  description: `Frameworks in Mesos, applications in YARN and YuniKorn. Those that hold the most CPUs come first. Max
+    share is the largest part of any of the cluster's resources that the job holds.`,
+  empty: "No active job passes the filters, or this source (host, or one that is down) lists none.",
+  size: [24, 14],
+  key: ["job_id"],
+  rows: `topk($rows, ${once("job_id", `${series("job_allocated", CHOSEN, resource(CPU.id))} or on (job_id) 0 * ${INFO}`)})`,
+  info: INFO,
+  scope: CHOSEN,
+  columns: [
+    ...NAMING,
+    label("State", "state"),
+    computed("Active tasks", `sum by (job_id) (${once("job_id, state", ACTIVE_TASKS)})`, COUNT),
+    ...RESOURCES.map(({ id, title, allocated }) => metric(title, "job_allocated", id, allocated)),
+    metric("Max share", "job_dominant_share_ratio", "", { ...PERCENT, decimals: 1 }),
+    metric("CPUs held idle", "job_idle_allocated", CPU.id, { ...CPU.measured, ...IDLE }),
+    metric("Progress", "job_progress_ratio", "", PERCENT),
+    computed("Started", `${series("job_start_timestamp_seconds", CHOSEN)} * 1000`, DATE),
+  ],
+});
+
+const STILL_LISTED = series("job_info", SOURCE);
+
+const finished = table({
+  title: "Finished in the range",
+  description: "Jobs that were listed during the range and no longer are, with the most that each held.",
+  empty: "No job finished in the range, or the source's jobs cannot be read now.",
+  size: [24, 8],
+  key: ["job_id"],
+  rows: ended("job_id", `last_over_time(${INFO}[$__range])`, STILL_LISTED),
+  cells: heldCells("job_id", series("job_allocated", CHOSEN), STILL_LISTED),
+  sort: { label: "job_id" },
+  columns: [...NAMING, ...HELD_COLUMNS],
+});
+
+export const jobs = dashboard({
+  uid: UID.jobs,
+  title: "Jobs",
+  description: "Active and finished jobs and open offers, after Mesos's Frameworks page.",
+  variables: [
+    someOf("user", "User", series("job_info", SOURCE)),
+    someOf("queue", "Queue", series("job_info", SOURCE)),
+    choice("rows", "Active jobs shown", [
+      ["200", "200"],
+      ["2000", "2000"],
+      ["20000", "20000"],
+    ]),
+  ],
+  panels: [active, finished, offers(SOURCE, [24, 6])],
+});
