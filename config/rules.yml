@@ -172,12 +172,13 @@ groups:
   - name: cluster_exporter_health
     rules:
       # A host whose worker came back under a new id is healthy, and one taken out on purpose is no fault.
+      # Nor is a HyperQueue worker that went with the batch job it ran in.
       - alert: ClusterNodeUnhealthy
         expr: |
           max by (cluster, node) (
             max by (cluster, source, node) (last_over_time(cluster_node_healthy[5m])) == 0
             and on (cluster, source, node) last_over_time(cluster_node_info{
-              state!~"running|decommissioned|shutdown|stopped|idle.timeout|time.limit.*|future|.*power.*"
+              state!~"running|decommissioned|shutdown|stopped|idle timeout|time limit reached|future|.*power.*", parent_job_id=""
             }[5m])
           )
         for: 15m

@@ -54,6 +54,10 @@ tests:
         values: 0x90
       - series: cluster_node_info{cluster="c", source="hyperqueue", node="ended", state="idle timeout"}
         values: 1x90
+      - series: cluster_node_healthy{cluster="c", source="hyperqueue", node="borrowed"}
+        values: 0x90
+      - series: cluster_node_info{cluster="c", source="hyperqueue", node="borrowed", state="connection lost", parent_job_id="7"}
+        values: 1x90
       - series: cluster_node_healthy{cluster="c", source="slurm", node="asleep"}
         values: 0x90
       - series: cluster_node_info{cluster="c", source="slurm", node="asleep", state="idle+powered_down"}
