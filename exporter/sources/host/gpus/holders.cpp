@@ -18,7 +18,8 @@ class GpuShares {
     bool identified = tenant.gpu_claims.has_value();
     std::optional<double> held = 0;
     for (const GpuClaim& claim : tenant.gpu_claims.value_or(std::vector<GpuClaim>())) {
-      const auto share = claim.name.starts_with("MIG-") ? std::nullopt : claim.share;
+      std::optional<double> share;
+      if (!claim.name.starts_with("MIG-")) share = claim.share;
       const auto number = ResolveClaim(claim, tenant, *report_, slurm_order_);
       held = SumIfBoth(held, share);
       identified = identified && number;
