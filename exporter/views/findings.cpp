@@ -17,7 +17,8 @@ std::size_t CountAll(const std::vector<Owner>& owners, std::vector<Item> Owner::
 std::string WhatPartGave(const Snapshot& snapshot, std::string_view part) {
   if (part == "queues") return FormatCount(snapshot.queues.size(), "queue");
   if (part == "jobs") return FormatCount(snapshot.jobs.size(), "job");
-  if (part == "tasks") return FormatCount(CountAll(snapshot.jobs, &Job::tasks), "task");
+  const std::size_t tasks = CountAll(snapshot.jobs, &Job::tasks);  // Some sources only count theirs.
+  if (part == "tasks" && tasks > 0) return FormatCount(tasks, "task");
   if (part == "cores") return FormatCount(CountAll(snapshot.nodes, &Node::cores), "core");
   if (part == "gpus") return FormatCount(CountAll(snapshot.nodes, &Node::gpus), "GPU");
   if (part == "workers" || part == "host_exporters") return "all that were asked answered";
@@ -68,10 +69,9 @@ std::string Summary(const Snapshot& snapshot) {
     const Node& node = snapshot.nodes.front();
     return text + fmt::format("node {}, {}", node.name, FormatCount(node.allocations.size(), "allocation"));
   }
-  return text + fmt::format("{}, {}", FormatCount(snapshot.nodes.size(), "node"),
-                            snapshot.PartFailed("jobs") && snapshot.jobs.empty()
-                                ? "jobs unknown"
-                                : FormatCount(snapshot.jobs.size(), "job"));
+  if (!snapshot.jobs_only) text += FormatCount(snapshot.nodes.size(), "node") + ", ";
+  const bool jobs_unknown = snapshot.PartFailed("jobs") && snapshot.jobs.empty();
+  return text + (jobs_unknown ? "jobs unknown" : FormatCount(snapshot.jobs.size(), "job"));
 }
 
 std::string LabelOf(const SourceStatus& status) { return status.cluster + "/" + status.type; }

@@ -20,6 +20,9 @@ std::string_view WordFor(Grouping grouping);
 // "Jobs", or "Allocations" for the host source, which has no jobs.
 std::string_view HeadingFor(Grouping grouping, const Snapshot& snapshot);
 
+inline constexpr std::string_view kJobsOnlyNote =
+    "This source follows jobs and their tasks. What they hold is shown under their scheduler's source.";
+
 // A row for each resource that the cluster has, holds or waits for.
 Table TotalsTable(const Snapshot& snapshot);
 

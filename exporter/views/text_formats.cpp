@@ -77,6 +77,8 @@ std::string ChapterHeading(const Chapter& chapter) {
 std::string ChapterText(const Chapter& chapter, const Terminal& terminal) {
   std::string text = terminal.Wrap(ChapterHeading(chapter), 0, Ink::kBold);
   for (const Finding& problem : ProblemsOf(*chapter.status)) text += FindingAsText({}, problem, terminal);
+  if (chapter.status->snapshot && chapter.status->snapshot->jobs_only)
+    return text + terminal.Wrap(kJobsOnlyNote, 0, Ink::kDim);
   if (chapter.node) text += FactsText(*chapter.node, terminal) + '\n' + GridText(*chapter.grid, terminal);
   // Most nodes have no GPUs and some schedulers no users, which needs no saying; an empty ranking that
   // comes first is the answer to the question, and does.

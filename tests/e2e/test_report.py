@@ -14,7 +14,7 @@ import unicodedata
 import pytest
 
 from support import free_port
-from support.clusters import host, yarn
+from support.clusters import angel, host, yarn
 from support.exporter import PROGRAM, once, run, settings_file
 from support.staged import HOSTILE_NAMES, App, app_id, hostile, staged
 
@@ -167,6 +167,13 @@ def test_user_counts_only_what_that_user_holds(cluster):
 def test_says_so_when_no_job_is_measured():
     with staged([App("train", "ml", "n1", 32, None)]) as cluster:
         assert "What these jobs use is not measured" in report(cluster.source)
+
+
+def test_a_source_that_knows_no_resources_claims_none():
+    with angel.recorded() as cluster:
+        heading, note = report(cluster.source).splitlines()
+    assert heading.endswith(", 2 jobs") and "node" not in heading
+    assert "under their scheduler's source" in note
 
 
 def test_csv_is_one_table_for_all_sources(cluster):

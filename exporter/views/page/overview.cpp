@@ -82,6 +82,10 @@ Table RankingFor(const Snapshot& snapshot, Grouping grouping, Resource resource,
 }  // namespace
 
 void AddOverview(Markup& page, const Snapshot& snapshot, Resource resource, const Address& address) {
+  if (snapshot.jobs_only) {
+    page.Add("<p>{}</p>", kJobsOnlyNote);
+    return;
+  }
   std::optional<Grouping> focus;
   for (const Grouping grouping : kGroupings) {
     if (address.Get("by") == WordFor(grouping)) focus = grouping;

@@ -65,7 +65,7 @@ a.card[aria-current=true] { border-color: var(--used); box-shadow: 0 0 0 1px var
 .problem b { margin-right: 4px; color: var(--tone); }
 .problem span { display: block; color: var(--soft); }
 
-.sources { display: grid; grid-template-columns: repeat(auto-fill, minmax(168px, 1fr)); gap: 10px; }
+.sources { display: grid; grid-template-columns: repeat(auto-fit, minmax(200px, 1fr)); gap: 10px; }
 .source { display: grid; grid-template-columns: 1fr auto; gap: 2px 8px; align-content: start; padding: 10px 12px; }
 .source b { font-weight: 600; }
 .source small, .source .bar { grid-column: 1 / -1; color: var(--soft); font-size: 12px; }
