@@ -117,6 +117,7 @@ th[aria-sort=descending] a::after { content: " ↓"; } th[aria-sort=ascending] a
 tbody td { min-width: 4em; max-width: 26em; border-top: 1px solid var(--line); overflow: hidden; }
 tbody tr:hover { background: var(--hover); }
 tr > .n:first-child { width: 4em; color: inherit; text-align: left; }
+.whole { white-space: nowrap; }
 .n { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 td.minor:not(.n), td.faint { color: var(--soft); font-weight: 400; }
 .split { width: 18%; min-width: 88px; padding-left: 16px; }

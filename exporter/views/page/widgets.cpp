@@ -8,6 +8,9 @@
 namespace exporter::views {
 namespace {
 
+// Longer names may break anywhere, so that no name can widen the page.
+constexpr std::size_t kLongestUnbrokenName = 12;
+
 struct Segment {
   std::string_view name;
   std::string_view title;
@@ -62,7 +65,9 @@ void AddRows(Markup& page, const Table& table, const std::vector<std::size_t>& c
       const Cell& cell = row.cells[index];
       const bool faint = cell.plain.empty() || cell.plain == "0";
       const Column& column = table.columns[index];
-      page.Add(R"(<td class="{}{}">)", ClassOf(column), faint && column.numeric ? " faint" : "");
+      const bool stays_whole = !column.numeric && cell.text.size() <= kLongestUnbrokenName;
+      page.Add(R"(<td class="{}{}{}">)", ClassOf(column), faint && column.numeric ? " faint" : "",
+               stays_whole ? " whole" : "");
       if (index == 0) {
         AddRowName(page, row, cell.text, base);
       } else {
