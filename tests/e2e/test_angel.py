@@ -227,7 +227,7 @@ def test_unsafe_links_are_dropped(yarn):
     assert tasks(page, RUNNING, "log_url", "node") == [(None, None)] * len(links)
 
 
-def test_bad_rows_are_skipped_and_give_no_progress(yarn):
+def test_bad_rows_are_skipped_and_give_no_totals(yarn):
     bad = [
         task_row(0),
         task_row("x"),
@@ -241,6 +241,7 @@ def test_bad_rows_are_skipped_and_give_no_progress(yarn):
     page = with_progress(yarn, table(PROGRESS, task_row(0), *bad))
     assert page.value("source_skipped_records", record="task") == len(bad)
     assert page.by("task_iteration", "task", job_id=RUNNING) == {"task_0": 1}
+    assert not page.series("job_tasks", job_id=RUNNING)
     assert page.value("job_progress_ratio", job_id=RUNNING) is None
 
 

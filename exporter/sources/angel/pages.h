@@ -2,20 +2,17 @@
 
 // What the pages of an Angel master say. Each reader throws Error if the page is not the one expected.
 
-#include <compare>
 #include <map>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace exporter::angel {
 
-struct WorkerId {
-  int group = 0;
-  int worker = 0;
-  auto operator<=>(const WorkerId&) const = default;
-};
+// The numbers of a worker's group and of the worker.
+using WorkerId = std::pair<int, int>;
 
 // One run of a worker, in one YARN container.
 struct Attempt {

@@ -20,7 +20,7 @@ Task ToTask(const TaskRow& row, const Training& training, const std::string& app
   const auto newest = training.newest_attempts.find(row.attempt.worker);
   const Attempt& attempt = newest == training.newest_attempts.end() ? row.attempt : newest->second;
   const std::string worker_state =
-      training.finished_groups.contains(attempt.worker.group) ? "success" : attempt.state;
+      training.finished_groups.contains(attempt.worker.first) ? "success" : attempt.state;
 
   Task task;
   task.id = "task_" + std::to_string(row.number);
@@ -38,10 +38,10 @@ std::vector<int> Training::GroupsInDoubt() const {
   std::set<int> groups;
   std::map<int, int> first_workers;
   for (const TaskRow& task : progress.tasks) {
-    const WorkerId id = task.attempt.worker;
+    const auto [group, worker] = task.attempt.worker;
     // One of several workers may have finished while its group runs on.
-    const bool shares_group = first_workers.try_emplace(id.group, id.worker).first->second != id.worker;
-    if (shares_group || task.attempt.number != 0) groups.insert(id.group);
+    const bool shares_group = first_workers.try_emplace(group, worker).first->second != worker;
+    if (shares_group || task.attempt.number != 0) groups.insert(group);
   }
   return {groups.begin(), groups.end()};
 }
@@ -55,15 +55,16 @@ void Training::Describe(Job& job) const {
   const bool reports =
       std::any_of(rows.begin(), rows.end(), [](const TaskRow& row) { return row.iteration > 0; });
 
+  const bool whole = progress.skipped == 0;
   double done = 0;
   job.tasks.reserve(rows.size());
   for (const TaskRow& row : rows) {
     Task& task = job.tasks.emplace_back(ToTask(row, *this, job.id));
     if (reports) task.iteration = row.iteration;
-    job.task_states.Add(task.state);
+    if (whole) job.task_states.Add(task.state);
     done += std::min<double>(row.iteration, planned);
   }
-  if (reports && planned > 0 && progress.skipped == 0) {
+  if (reports && planned > 0 && whole) {
     job.progress = done / (planned * static_cast<double>(rows.size()));
   }
 }

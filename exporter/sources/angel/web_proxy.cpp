@@ -4,11 +4,11 @@
 
 #include "io/url.h"
 #include "settings/client.h"
-#include "sources/hadoop/resource_manager.h"
 
 namespace exporter::angel {
 namespace {
 
+constexpr int kResourceManagerPort = 8088;
 constexpr int kStandaloneProxyPort = 9099;
 // Each takes one of the proxy's threads, which are the ResourceManager's.
 constexpr std::size_t kJobsAtOnce = 8;
@@ -16,7 +16,7 @@ constexpr std::size_t kJobsAtOnce = 8;
 }  // namespace
 
 WebProxy WebProxy::FromSettings(const Section& source) {
-  if (!source.Has("web_proxy")) return {source, 8088};
+  if (!source.Has("web_proxy")) return {source, kResourceManagerPort};
   const Section standalone = source.Child("web_proxy");
   standalone.Allow(WithClientKeys({"urls", "user_name"}));
   return {standalone, kStandaloneProxyPort};
@@ -35,9 +35,11 @@ std::vector<Visit> WebProxy::VisitAll(const std::vector<Job>& jobs, const Deadli
   // A frozen master holds its slot for half the poll. Those go last, so that they cannot crowd out the rest.
   std::vector<Visit*> order;
   order.reserve(visits.size());
-  for (Visit& visit : visits) order.push_back(&visit);
-  std::stable_partition(order.begin(), order.end(),
-                        [this](const Visit* visit) { return !slow_jobs_.contains(visit->application_id()); });
+  for (const bool slow : {false, true}) {
+    for (Visit& visit : visits) {
+      if (slow_jobs_.contains(visit.application_id()) == slow) order.push_back(&visit);
+    }
+  }
 
   auto next = order.begin();
   const auto next_call = [&] {

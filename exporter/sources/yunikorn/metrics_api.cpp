@@ -22,7 +22,7 @@ void UseServiceAccount(HttpSettings& http) {
   const std::string folder = "/var/run/secrets/kubernetes.io/serviceaccount/";
   if (http.tls.ca_file.empty()) http.tls.ca_file = folder + "ca.crt";
   if (!http.authorization && !http.basic_auth && !http.kerberos && http.tls.cert_file.empty()) {
-    http.authorization.emplace().credentials.file = folder + "token";
+    http.authorization = HttpSettings::Authorization{.credentials = {.file = folder + "token"}};
   }
 }
 
