@@ -29,7 +29,7 @@ void UseServiceAccount(HttpSettings& http) {
 std::string MetricsApiCure(const HttpStatusError& error) {
   switch (error.reply().status) {
     case 403:
-      return "Bind a ClusterRole that may get and list pods and nodes in the API group metrics.k8s.io.";
+      return "Bind a ClusterRole that may list pods and nodes in the API group metrics.k8s.io.";
     case 404:
       return "Install metrics-server, and check that metrics_api.url is the Kubernetes API server.";
     case 503:
