@@ -92,7 +92,7 @@ class TableReader {
 
   void OpenInTable(std::string_view tag, const Attributes& attributes) {
     if (tag == "title" || tag == "table") {
-      // When a long page fails half way, its status is already 200 and Hadoop's error page follows.
+      // Another page, such as an error page, begins inside this one.
       place_ = Place::kBroken;
       in_cell_ = false;
     } else if (IsCell(tag)) {
@@ -165,6 +165,7 @@ void ReadJobTable(std::string_view html, std::initializer_list<std::string_view>
   // would make a table that was cut short look whole.
   std::string page = RepairUtf8(html);
   std::replace(page.begin(), page.end(), '\0', ' ');
+  // When a long page fails half way, its status is already 200 and it simply stops.
   const bool whole = Trim(page).ends_with("</html>");
 
   TableReader reader(page, columns, read);
