@@ -18,6 +18,10 @@ from support.exporter import direct
 from support.page import Page
 
 BUILD_SECONDS = 3600
+DEMO_UNTIL_READY = """
+    scripts/demo > demo.log &
+    until grep -qs Ctrl-C demo.log; do kill -0 $!; sleep 1; done
+    kill $! && wait $! && cat demo.log"""
 
 
 def clone(folder):
@@ -82,6 +86,7 @@ def test_the_readmes_commands_work_for_a_user_with_sudo_and_for_root():
                 wait_until_serving(process, port)
             with timed(f"scripts/test as {user}"):
                 print(root.shell(enter + "scripts/test", user).splitlines()[-1])
+        assert "forgotten-notebook" in root.shell(enter + DEMO_UNTIL_READY)
 
 
 def copy_build_context(target, folder):
