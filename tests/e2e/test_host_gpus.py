@@ -31,9 +31,15 @@ def serve(host, nvml, **settings):
     return HostExporter(host.source(**settings), env=nvml.env, poll_interval="250ms")
 
 
-def measured(host, nvml, **settings):
-    with serve(host, nvml, **settings) as exporter:
-        page = exporter.wait(lambda page: page.series("gpu_utilization_ratio"))
+def wait_for_load(exporter, gpus):
+    """The first page on which this many GPUs have a window with samples in it."""
+    families = ("gpu_utilization_ratio", "gpu_memory_utilization_ratio")
+    return exporter.wait(lambda page: all(len(page.series(family)) == gpus for family in families))
+
+
+def measured(host, nvml, gpus):
+    with serve(host, nvml) as exporter:
+        page = wait_for_load(exporter, gpus)
     page.lint()
     return page
 
@@ -53,8 +59,7 @@ def test_gpus_of_both_vendors_are_numbered_in_pci_order(host, nvml):
     write(host.sysfs / "class/drm/card0-DP-1/device/uevent", "DRIVER=amdgpu\nPCI_SLOT_NAME=0000:21:00.0")
     write(host.sysfs / "class/drm/card1/device/uevent", "DRIVER=ast\nPCI_SLOT_NAME=0000:03:00.0")
     last = nvml.add(bus=0xA0, milliwatts="", celsius="")
-    with serve(host, nvml) as exporter:
-        page = exporter.wait(lambda page: len(page.series("gpu_utilization_ratio")) == 3)
+    page = measured(host, nvml, gpus=3)
     names = [(each["gpu"], each["vendor"], each["uuid"]) for each, _ in page.series("gpu_info")]
     assert names == [("0", "nvidia", first), ("1", "amd", "0123456789abcdef"), ("2", "nvidia", last)]
     assert figures(page, "0") == {
@@ -115,7 +120,7 @@ def test_slurms_number_names_a_gpu_only_if_it_is_unambiguous(host, nvml, order, 
     host.slurm_job(1, "0", environment={"SLURM_JOB_GPUS": "0"})
     host.slurm_job(2, "1", environment={"SLURM_JOB_GPUS": "2"})
     with serve(host, nvml, slurm_gpu_order=order) as exporter:
-        page = exporter.wait(lambda page: page.series("gpu_utilization_ratio"))
+        page = wait_for_load(exporter, gpus=3)
         assert ("slurm_gpu_order" in exporter.log()) == (order is None)
     assert holders(page) == {("2", "2")} | ({(gpu, "1")} if gpu else set())
     assert page.value("allocation_allocated", allocation="1", resource="gpu") == 1
@@ -154,7 +159,7 @@ def test_pods_hold_the_gpus_in_the_kubelets_checkpoint(host, nvml):
     write(host.kubelet / "device-plugins/kubelet_internal_checkpoint", json.dumps(checkpoint))
     for pod in (1, 2, 3, 4):
         host.pod(f"{UUID}{pod}", 1000)
-    page = measured(host, nvml)
+    page = measured(host, nvml, gpus=4)
     assert holders(page) == {("0", f"{UUID}1"), ("1", f"{UUID}2"), ("3", f"{UUID}3")}
     assert page.by("gpu_allocated_ratio", "gpu") == {"0": 1, "1": 0.25, "2": 0, "3": 1}
 
@@ -189,7 +194,7 @@ def test_a_process_on_a_gpu_shows_its_holder(host, nvml, entry_bytes, bystanders
     nvml.set_driver(process_entry_bytes=entry_bytes)
     nvml.add(load=60, pids=[*range(5000, 5000 + bystanders), in_container.pid])
     nvml.add(load=10, pids=[in_tree.pid])
-    page = measured(host, nvml)
+    page = measured(host, nvml, gpus=2)
     assert page.by("allocation_used", "scheduler", resource="gpu") == {"docker": 0.6, "yarn": 0.1}
     assert holders(page) == {("0", "a" * 64), ("1", "application_1700000000000_0001")}
     assert not page.series("gpu_allocated_ratio")
@@ -199,7 +204,7 @@ def test_under_mig_use_is_absent(host, nvml):
     nvml.add(mig=1, activity=0, memory_used=GIB, **{"mig0/uuid": "MIG-aa", "mig2/uuid": "MIG-bb"})
     nvml.add()
     host.slurm_job(1, "0", environment={"SLURM_JOB_GPUS": "1", "CUDA_VISIBLE_DEVICES": "MIG-bb"})
-    page = measured(host, nvml)
+    page = measured(host, nvml, gpus=1)
     assert holders(page) == {("0", "1")}
     assert not [name for name in figures(page, "0") if name.endswith("ratio")]
     assert figures(page, "0")["memory_used_bytes"] == GIB

@@ -86,6 +86,7 @@ def test_cpu_time_that_the_tree_does_not_get_back_ends_its_readings(tmp_path):
     with HostExporter(host.source()) as exporter:
         assert cpu_seconds(exporter) == {"1/0": 5, "2/0": 5, "3/0": 5, "4/0": 5}
         exporter.process.send_signal(signal.SIGSTOP)  # The kernel does the first two steps as one.
+        os.waitpid(exporter.process.pid, os.WUNTRACED)
         mains[0].reaped_seconds = 6
         mains[0].advance(0)
         for process in (waited_for, orphan, discarded, mains[3]):
