@@ -12,8 +12,8 @@ namespace {
 void AdoptGpuCount(const Node& node, Allocation& allocation, std::span<const Workload* const> workloads) {
   if (allocation.allocated.Has(Resource::kGpu) || node.allocated.OrZero(Resource::kGpu) <= 0) return;
   for (const Workload* workload : workloads) {
-    const bool own =
-        std::ranges::find(allocation.parts, workload->part, &AllocationPart::id) != allocation.parts.end();
+    const bool own = std::ranges::find(allocation.details->parts, workload->part, &AllocationPart::id) !=
+                     allocation.details->parts.end();
     if (own && workload->gpus > 0) allocation.allocated.Add(Resource::kGpu, workload->gpus);
   }
 }
@@ -22,13 +22,14 @@ void AdoptGpuCount(const Node& node, Allocation& allocation, std::span<const Wor
 // sum.
 void DropSchedulerFigures(Node& node) {
   const auto on_host = [](const Allocation& allocation) {
-    return allocation.usage.basis == UsageBasis::kCgroup || allocation.usage.basis == UsageBasis::kProcess;
+    return allocation.details->usage.basis == UsageBasis::kCgroup ||
+           allocation.details->usage.basis == UsageBasis::kProcess;
   };
   if (node.allocations.empty() || !std::ranges::all_of(node.allocations, on_host)) return;
   node.usage.basis = UsageBasis::kNone;
   for (const Resource resource : kResources) {
     const auto measured = [resource](const Allocation& allocation) {
-      return allocation.usage.at_most.Has(resource);
+      return allocation.details->usage.at_most.Has(resource);
     };
     if (std::ranges::all_of(node.allocations, measured)) node.usage.Measure(resource, std::nullopt);
   }

@@ -5,7 +5,7 @@
 namespace exporter {
 namespace {
 
-// A family is written from one list of subjects, in one of three ways.
+// A family is written from one list of subjects, in one of these ways.
 
 // By a function of each subject.
 template <auto List, auto Write>
@@ -17,6 +17,13 @@ void Each(const Subjects& subjects, SeriesWriter& out) {
 template <auto List, auto... Members>
 void Field(const Subjects& subjects, SeriesWriter& out) {
   for (const auto& subject : subjects.*List) out.Add(subject.labels, (*subject.item.*....*Members));
+}
+
+// From a field of an allocation's details.
+template <auto... Members>
+void Detail(const Subjects& subjects, SeriesWriter& out) {
+  for (const auto& subject : subjects.allocations)
+    out.Add(subject.labels, (*subject.item->details.*....*Members));
 }
 
 // From counts, whose names go into one more label.
@@ -284,16 +291,15 @@ constexpr Family kFamilies[] = {
     {"cluster_allocation_allocated", "node worker allocation job_id scheduler resource unit",
      "What the allocation holds, busy or not.", Field<&Subjects::allocations, &Allocation::allocated>},
     {"cluster_allocation_limit", "node worker allocation job_id scheduler resource unit",
-     "The most that the allocation may use, where that is set.",
-     Field<&Subjects::allocations, &Allocation::limit>},
+     "The most that the allocation may use, where that is set.", Detail<&AllocationDetails::limit>},
     {"cluster_allocation_used", "node worker allocation job_id scheduler resource unit",
      "What the allocation really uses. For GPUs, the summed utilization of those held.",
-     Field<&Subjects::allocations, &Allocation::usage, &Usage::used>},
+     Detail<&AllocationDetails::usage, &Usage::used>},
     {"cluster_allocation_idle_allocated", "node worker allocation job_id scheduler resource unit",
      "At least this much is held by the allocation and not used.",
-     Field<&Subjects::allocations, &Allocation::usage, &Usage::idle>},
+     Detail<&AllocationDetails::usage, &Usage::idle>},
     {"cluster_allocation_cpu_seconds_total", "node worker allocation job_id scheduler",
-     "CPU time that the allocation has used.", Field<&Subjects::allocations, &Allocation::cpu_seconds>},
+     "CPU time that the allocation has used.", Detail<&AllocationDetails::cpu_seconds>},
     {"cluster_allocation_tasks", "node worker allocation job_id scheduler state",
      "The allocation's tasks or containers.",
      Counted<&Subjects::allocations, &Allocation::tasks, kStateLabel>},

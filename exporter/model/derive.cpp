@@ -27,7 +27,7 @@ std::optional<double> IdleOf(std::optional<double> allocated, std::optional<doub
 class AllocationSum {
  public:
   void Add(const Allocation& allocation) {
-    const Usage& usage = allocation.usage;
+    const Usage& usage = allocation.details->usage;
     allocated_.Add(allocation.allocated);
     used_.Add(usage.used);
     idle_.Add(usage.idle);
@@ -76,6 +76,14 @@ struct JobEntry {
 };
 using JobIndex = std::unordered_map<std::string_view, JobEntry>;
 
+void DeriveAllocation(Allocation& allocation) {
+  if (allocation.details->usage.at_most.Empty()) return;
+  Usage& usage = allocation.details.Edit().usage;
+  for (const Resource resource : kResources) {
+    usage.idle.Set(resource, IdleOf(allocation.allocated.Get(resource), usage.at_most.Get(resource)));
+  }
+}
+
 void DeriveAvailable(Node& node) {
   if (!node.available.Empty()) return;
   node.capacity.ForEach([&](std::string_view name, Unit unit, double capacity) {
@@ -109,10 +117,7 @@ void DeriveNode(Node& node, JobIndex& jobs, Snapshot& snapshot, Amounts& measure
   AllocationSum sum;
   double youngest_age_seconds = kLoadSettleSeconds;
   for (Allocation& allocation : node.allocations) {
-    for (const Resource resource : kResources) {
-      allocation.usage.idle.Set(
-          resource, IdleOf(allocation.allocated.Get(resource), allocation.usage.at_most.Get(resource)));
-    }
+    DeriveAllocation(allocation);
     if (!allocation.nested) sum.Add(allocation);
     std::optional<double> start;
     if (const auto found = jobs.find(allocation.job_id); found != jobs.end()) {

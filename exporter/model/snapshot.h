@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "model/resources.h"
+#include "model/sparse.h"
 
 namespace exporter {
 
@@ -54,6 +55,14 @@ struct AllocationPart {
   Amounts allocated;
 };
 
+// What is known of an allocation from its node.
+struct AllocationDetails {
+  Amounts limit;
+  Usage usage;
+  std::optional<double> cpu_seconds;
+  std::vector<AllocationPart> parts;
+};
+
 // What one job holds on one node.
 struct Allocation {
   std::string id;
@@ -64,10 +73,8 @@ struct Allocation {
   std::string_view kind;
   std::string_view scheduler;  // Host source only.
   Resources allocated;
-  Amounts limit;
-  Usage usage;
-  std::optional<double> cpu_seconds;
-  std::vector<AllocationPart> parts;
+  // Sparse because a scheduler alone knows none of it, and may list 100,000 allocations.
+  Sparse<AllocationDetails> details;
   Counts tasks;
   // Some of its work runs in processes that a host exporter cannot tie to it, so the host's figure is not
   // taken.

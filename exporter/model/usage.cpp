@@ -30,8 +30,8 @@ double Covered(std::span<const Holding> holdings, std::span<const Workload* cons
   double covered = 0;
   for (const Holding& holding : holdings) {
     const Allocation& allocation = *holding.allocation;
-    if (allocation.parts.empty() && all_read) covered += allocation.allocated.OrZero(resource);
-    for (const AllocationPart& part : allocation.parts) {
+    if (allocation.details->parts.empty() && all_read) covered += allocation.allocated.OrZero(resource);
+    for (const AllocationPart& part : allocation.details->parts) {
       if (read.contains(part.id)) covered += part.allocated.OrZero(resource);
     }
   }
@@ -65,7 +65,7 @@ void ApplyResource(std::span<const Holding> holdings, std::span<const Workload* 
   whole &= unmeasured <= held * 1e-9;
 
   for (const Holding& holding : holdings) {
-    Usage& usage = holding.allocation->usage;
+    Usage& usage = holding.allocation->details.Edit().usage;
     const double share = held > 0 ? holding.allocation->allocated.OrZero(resource) / held
                                   : 1.0 / static_cast<double>(holdings.size());
     usage.used.Set(resource, whole ? std::optional(measured * factor * share) : std::nullopt);

@@ -85,7 +85,7 @@ Account AccountOf(const Allocation& allocation, Resource resource) {
                   .name = allocation.name,
                   .user = allocation.user,
                   .scheduler = allocation.scheduler};
-  SetUse(account, allocation.allocated, allocation.usage, resource);
+  SetUse(account, allocation.allocated, allocation.details->usage, resource);
   return account;
 }
 

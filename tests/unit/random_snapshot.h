@@ -79,8 +79,11 @@ class RandomSnapshot {
     node.machine.capacity = Use().used;
     node.cores = Some([this] { return MakeDevice<Core>(); });
     node.gpus = Some([this] { return MakeDevice<Gpu>(); });
-    node.allocations = Some(
-        [this] { return Allocation{.id = Name(), .job_id = Name(), .allocated = Held(), .usage = Use()}; });
+    node.allocations = Some([this] {
+      Allocation allocation{.id = Name(), .job_id = Name(), .allocated = Held()};
+      allocation.details.Edit().usage = Use();
+      return allocation;
+    });
     return node;
   }
 

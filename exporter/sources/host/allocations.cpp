@@ -28,24 +28,23 @@ Amounts SumOfAll(const std::vector<const Tenant*>& tenants, Amounts Tenant::*fie
 
 Allocation ToAllocation(Entries parts) {
   const Tenant& first = *parts.front().tenant;
-  Allocation allocation{.id = first.id.allocation,
-                        .job_id = first.job_id,
-                        .user = first.user,
-                        .scheduler = first.id.scheduler,
-                        .cpu_seconds = parts.front().allocation_cpu_seconds};
+  Allocation allocation{
+      .id = first.id.allocation, .job_id = first.job_id, .user = first.user, .scheduler = first.id.scheduler};
+  AllocationDetails& details = allocation.details.Edit();
+  details.cpu_seconds = parts.front().allocation_cpu_seconds;
   std::vector<const Tenant*> tenants;
   std::vector<const Workload*> workloads;
   for (const Ledger::Entry& part : parts) {
     const Tenant& tenant = *part.tenant;
     tenants.push_back(&tenant);
     workloads.push_back(&part.workload);
-    if (!tenant.id.part.empty()) allocation.parts.push_back({tenant.id.part, tenant.allocated});
-    if (!tenant.cpu_seconds) allocation.cpu_seconds.reset();
+    if (!tenant.id.part.empty()) details.parts.push_back({tenant.id.part, tenant.allocated});
+    if (!tenant.cpu_seconds) details.cpu_seconds.reset();
     if (tenant.user != allocation.user) allocation.user.clear();
     allocation.nested = allocation.nested || !tenant.Counted();
   }
   allocation.allocated.Add(SumOfAll(tenants, &Tenant::allocated));
-  allocation.limit = SumOfAll(tenants, &Tenant::limit);
+  details.limit = SumOfAll(tenants, &Tenant::limit);
   ApplyWorkloads(std::array{Holding{.allocation = &allocation}}, workloads);
   return allocation;
 }

@@ -127,16 +127,16 @@ std::vector<Claim> ClaimWholeWorker(const Worker& worker, const Reading* reading
 Allocation ToAllocation(std::span<const Claim> claims) {
   const std::string job = std::to_string(claims.front().task.job);
   Allocation allocation{.id = job, .job_id = job};
+  std::vector<AllocationPart>& parts = allocation.details.Edit().parts;
   std::optional<TaskId> last;
   for (const Claim& claim : claims) {
-    if (std::exchange(last, claim.task) != claim.task)
-      allocation.parts.push_back({std::to_string(claim.task.task)});
+    if (std::exchange(last, claim.task) != claim.task) parts.push_back({std::to_string(claim.task.task)});
     Resources amount;
     AddAmount(amount, claim.name, claim.amount);
-    allocation.parts.back().allocated.Add(amount);
+    parts.back().allocated.Add(amount);
     allocation.allocated.Add(amount);
   }
-  allocation.tasks.Add("running", static_cast<double>(allocation.parts.size()));
+  allocation.tasks.Add("running", static_cast<double>(parts.size()));
   return allocation;
 }
 
@@ -153,9 +153,10 @@ void AddAllocation(Node& node, std::span<const Claim> claims, bool pinned) {
   for (const Claim& claim : claims) {
     if (claim.device) MarkHeld(node, claim, holder);
   }
-  if (pinned) BoundByDevices(allocation.usage, claims, node, Resource::kCpu);
-  if (!allocation.usage.at_most.Has(Resource::kCpu)) BoundByMachine(allocation.usage, claims, node);
-  BoundByDevices(allocation.usage, claims, node, Resource::kGpu);
+  Usage& usage = allocation.details.Edit().usage;
+  if (pinned) BoundByDevices(usage, claims, node, Resource::kCpu);
+  if (!usage.at_most.Has(Resource::kCpu)) BoundByMachine(usage, claims, node);
+  BoundByDevices(usage, claims, node, Resource::kGpu);
   node.allocated.Add(allocation.allocated);
   node.allocations.push_back(std::move(allocation));
 }
@@ -169,7 +170,7 @@ void BoundNode(Node& node, std::span<const Claim> claims) {
   if (claims.empty()) node.usage.Measure(kCpu, 0);
   if (!node.usage.used.Has(kCpu)) return;
   double used = 0;
-  for (const Allocation& allocation : node.allocations) used += allocation.usage.used.OrZero(kCpu);
+  for (const Allocation& allocation : node.allocations) used += allocation.details->usage.used.OrZero(kCpu);
   node.usage.used.Set(kCpu, std::min(used, node.usage.used.OrZero(kCpu)));
 }
 

@@ -79,7 +79,7 @@ void AddJobs(Snapshot& snapshot, const State& state) {
     for (const Allocation& allocation : node.allocations) {
       Seen& job = seen[allocation.job_id];
       job.allocated.Add(allocation.allocated);
-      job.tasks += allocation.parts.size();
+      job.tasks += allocation.details->parts.size();
     }
   }
   const bool tasks_hidden =

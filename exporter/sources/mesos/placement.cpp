@@ -100,13 +100,14 @@ double Unmeasured(const Container& container, const Allocation& allocation, Reso
 
 void ApplyContainer(const Container& container, Allocation& allocation) {
   const bool docker = allocation.kind == kDockerKind;
-  Usage& usage = allocation.usage;
+  AllocationDetails& details = allocation.details.Edit();
+  Usage& usage = details.usage;
   usage.used = container.used;
   usage.at_most = container.used;
-  allocation.limit = container.limit;
+  details.limit = container.limit;
 
   if (docker || container.cpu_cgroup) {
-    allocation.cpu_seconds = container.cpu_seconds;
+    details.cpu_seconds = container.cpu_seconds;
   } else {
     usage.at_most.Set(Resource::kCpu, std::nullopt);
   }
@@ -115,7 +116,7 @@ void ApplyContainer(const Container& container, Allocation& allocation) {
     usage.at_most.Set(Resource::kMemory,
                       std::max(*container.memory_with_cache_bytes, usage.used.OrZero(Resource::kMemory)));
   } else if (!docker) {
-    allocation.limit.Set(Resource::kMemory, std::nullopt);
+    details.limit.Set(Resource::kMemory, std::nullopt);
   }
   for (const Resource resource : kResources) {
     if (usage.at_most.Has(resource)) usage.at_most.Add(resource, Unmeasured(container, allocation, resource));

@@ -9,7 +9,8 @@ namespace {
 
 bool LosesCpuTime(const Node& node) {
   return std::any_of(node.allocations.begin(), node.allocations.end(), [](const Allocation& allocation) {
-    return allocation.usage.used.Has(Resource::kCpu) && !allocation.usage.at_most.Has(Resource::kCpu);
+    return allocation.details->usage.used.Has(Resource::kCpu) &&
+           !allocation.details->usage.at_most.Has(Resource::kCpu);
   });
 }
 

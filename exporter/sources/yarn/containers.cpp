@@ -31,7 +31,7 @@ void AddContainer(const Json& record, std::map<std::string, Allocation>& by_appl
   allocation.id = allocation.job_id = application;
   allocation.user = user;
   allocation.allocated.Add(held);
-  allocation.parts.push_back({std::string(id), static_cast<const Amounts&>(held)});
+  allocation.details.Edit().parts.push_back({std::string(id), static_cast<const Amounts&>(held)});
   allocation.tasks.Add("running");
 }
 

@@ -111,7 +111,7 @@ class YarnSource : public Source {
       for (const Allocation& allocation : containers->allocations) {
         if (jobs_known && !active.contains(allocation.job_id)) continue;
         // YARN has no safe figure per container, but none can have used more than all of them did.
-        Usage& usage = node.allocations.emplace_back(allocation).usage;
+        Usage& usage = node.allocations.emplace_back(allocation).details.Edit().usage;
         usage.at_most = node.usage.at_most;
         if (!usage.at_most.Empty()) usage.basis = UsageBasis::kScheduler;
       }

@@ -72,7 +72,8 @@ void PodUsage::Apply(std::vector<Node>& nodes) const {
   for (Node& node : nodes) {
     for (Allocation& pod : node.allocations) {
       const Amounts& used = pods_.at(PodKey(pod.name_space, pod.name)).used;
-      if (!used.Empty()) pod.usage = {.used = used, .at_most = used, .basis = UsageBasis::kMetricsApi};
+      if (used.Empty()) continue;
+      pod.details.Edit().usage = {.used = used, .at_most = used, .basis = UsageBasis::kMetricsApi};
     }
   }
 }

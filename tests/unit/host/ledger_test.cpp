@@ -34,7 +34,7 @@ TEST(Ledger, ATaskThatStartedWithinTheWindowCountsAsBusy) {
 
   const Node node = QuietNodeWith(ledger, {TaskAt(10, "new", 0), TaskAt(10, "old", 60)});
 
-  const Usage& usage = node.allocations.at(0).usage;
+  const Usage& usage = node.allocations.at(0).details->usage;
   EXPECT_EQ(usage.idle.Get(Resource::kCpu), 3);
   EXPECT_EQ(usage.idle.Get(Resource::kMemory), 900);
   EXPECT_FALSE(usage.used.Has(Resource::kCpu));

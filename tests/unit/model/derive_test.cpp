@@ -26,8 +26,8 @@ Snapshot NodeWithJobs(std::initializer_list<double> cpus) {
 
 TEST(Derive, OneAllocationsOveruseHidesNoOthersIdleness) {
   Snapshot snapshot = NodeWithJobs({2, 4});
-  snapshot.nodes[0].allocations[0].usage.Measure(kCpu, 5);
-  snapshot.nodes[0].allocations[1].usage.Measure(kCpu, 1);
+  snapshot.nodes[0].allocations[0].details.Edit().usage.Measure(kCpu, 5);
+  snapshot.nodes[0].allocations[1].details.Edit().usage.Measure(kCpu, 1);
   Finish(snapshot);
   EXPECT_EQ(snapshot.nodes[0].usage.idle.Get(kCpu), 3);
   EXPECT_EQ(snapshot.nodes[0].usage.used.Get(kCpu), 6);
@@ -46,7 +46,7 @@ TEST(Derive, NothingMeasuredGivesNoFigure) {
 
 TEST(Derive, AFigureThatIsNoUpperBoundGivesNoIdleness) {
   Snapshot snapshot = NodeWithJobs({4});
-  snapshot.nodes[0].allocations[0].usage.used.Set(kCpu, 1);
+  snapshot.nodes[0].allocations[0].details.Edit().usage.used.Set(kCpu, 1);
   Finish(snapshot);
   EXPECT_EQ(snapshot.jobs[0].usage.used.Get(kCpu), 1);
   EXPECT_TRUE(snapshot.jobs[0].usage.idle.Empty());
@@ -55,7 +55,7 @@ TEST(Derive, AFigureThatIsNoUpperBoundGivesNoIdleness) {
 TEST(Derive, ANodeIsIdleByTheLargerOfItsTwoProofs) {
   for (const auto& [machine, idle] : {std::pair(1.0, 7.0), std::pair(6.0, 3.0)}) {
     Snapshot snapshot = NodeWithJobs({4, 4});
-    snapshot.nodes[0].allocations[0].usage.Measure(kCpu, 1);
+    snapshot.nodes[0].allocations[0].details.Edit().usage.Measure(kCpu, 1);
     snapshot.nodes[0].usage.at_most.Set(kCpu, machine);
     Finish(snapshot);
     EXPECT_EQ(snapshot.nodes[0].usage.idle.Get(kCpu), idle);
@@ -74,7 +74,9 @@ TEST(Derive, ALoadAverageCountsOnlyWhenAllJobsAreOldListedAndUnmeasured) {
   EXPECT_EQ(idle_after([](Snapshot&) {}), 7);
   EXPECT_EQ(idle_after([](Snapshot& young) { young.jobs[1].start_timestamp_seconds = 9'500; }), std::nullopt);
   EXPECT_EQ(idle_after([](Snapshot& hidden) { hidden.nodes[0].allocations.pop_back(); }), std::nullopt);
-  EXPECT_EQ(idle_after([](Snapshot& measured) { measured.nodes[0].allocations[0].usage.Measure(kCpu, 3); }),
+  EXPECT_EQ(idle_after([](Snapshot& measured) {
+              measured.nodes[0].allocations[0].details.Edit().usage.Measure(kCpu, 3);
+            }),
             1);
 }
 
@@ -120,7 +122,8 @@ TEST(AnySnapshot, HasIdleBetweenZeroAndAllocated) {
     for (const Job& job : snapshot.jobs) ExpectIdleWithin(job.usage.idle, job.allocated);
     for (const Node& node : snapshot.nodes) {
       ExpectIdleWithin(node.usage.idle, node.allocated);
-      for (const Allocation& each : node.allocations) ExpectIdleWithin(each.usage.idle, each.allocated);
+      for (const Allocation& each : node.allocations)
+        ExpectIdleWithin(each.details->usage.idle, each.allocated);
     }
   }
 }
@@ -131,7 +134,8 @@ TEST(AnySnapshot, IsNoIdlerWithAnAllocationLeftUnmeasured) {
     Snapshot whole = RandomSnapshot(seed).Make();
     Snapshot partial = whole;
     for (Node& node : partial.nodes) {
-      if (!node.allocations.empty()) node.allocations[seed % node.allocations.size()].usage = {};
+      if (!node.allocations.empty())
+        node.allocations[seed % node.allocations.size()].details.Edit().usage = {};
     }
     Finish(whole);
     Finish(partial);
