@@ -17,6 +17,8 @@ groups:
       - {record: "threshold:idle_memory:bytes", expr: "16 * 2^30"}
       # The share of a cluster's allocated CPUs that must be wasted before waiting work makes it urgent.
       - {record: "threshold:idle_cpu_while_work_waits:ratio", expr: "0.1"}
+      # Each idle alert reports this many of a cluster's largest cases. Thousands would take seconds to word.
+      - {record: "threshold:idle_alerts:count", expr: "100"}
       - {record: "threshold:measured_cpu:ratio", expr: "0.5"}
       # A killed NodeManager stays "running" on its last figures for ten minutes. A live one checks its
       # health every two, or never if its checks are off. Between these ages, a node may be dead.
@@ -25,12 +27,13 @@ groups:
 
       # ---- Idle amounts, recorded only for the jobs and nodes that leave most of theirs idle. ----
 
+      - record: job_id:cluster_allocated_gpus:avg5m
+        expr: max by (cluster, source, job_id, user, queue) (avg_over_time(cluster_job_allocated{resource="gpu"}[5m]) > 0)
+
       - record: job_id:cluster_mostly_idle_gpus:avg5m
         expr: |
-          max by (cluster, source, job_id, user, queue) (
-            avg_over_time(cluster_job_idle_allocated{resource="gpu"}[5m])
-            > avg_over_time(cluster_job_allocated{resource="gpu"}[5m]) * scalar(threshold:idle_gpu:ratio)
-          )
+          max by (cluster, source, job_id, user, queue) (avg_over_time(cluster_job_idle_allocated{resource="gpu"}[5m]))
+          > job_id:cluster_allocated_gpus:avg5m * scalar(threshold:idle_gpu:ratio)
 
       # CPUs that feed busy GPUs are not wasted, however little they do.
       - record: job_id:cluster_mostly_idle_cpus:avg5m
@@ -40,8 +43,7 @@ groups:
             > avg_over_time(cluster_job_allocated{resource="cpu"}[5m]) * scalar(threshold:idle_cpu:ratio)
           )
           unless on (cluster, source, job_id) (
-            max_over_time(cluster_job_allocated{resource="gpu"}[5m]) > 0
-            unless on (cluster, source, job_id) job_id:cluster_mostly_idle_gpus:avg5m
+            job_id:cluster_allocated_gpus:avg5m unless job_id:cluster_mostly_idle_gpus:avg5m
           )
 
       - record: node:cluster_mostly_idle_cpus:avg5m
@@ -67,10 +69,25 @@ groups:
             < scalar(threshold:yarn_health_report_unused:seconds)
           )
 
-      # ---- Alerts ----
+      # A job needs the memory of its peak, so this takes the least idle moment and not the average.
+      - record: job_id:cluster_mostly_idle_memory_bytes:min5m
+        expr: |
+          max by (cluster, source, job_id, user, queue) (
+            min_over_time(cluster_job_idle_allocated{resource="memory"}[5m]) >= scalar(threshold:idle_memory:bytes)
+            > max_over_time(cluster_job_allocated{resource="memory"}[5m]) * scalar(threshold:idle_memory:ratio)
+          )
+
+      # ---- Alerts. Where only the largest are kept, one that is already waiting counts double, so that
+      # near-equals do not keep taking each other's place. ----
 
       - alert: ClusterJobIdleAllocatedCpus
-        expr: job_id:cluster_mostly_idle_cpus:avg5m
+        expr: |
+          job_id:cluster_mostly_idle_cpus:avg5m
+          and topk by (cluster) (
+            scalar(threshold:idle_alerts:count),
+            2 * job_id:cluster_mostly_idle_cpus:avg5m and on (cluster, source, job_id) ALERTS{alertname="ClusterJobIdleAllocatedCpus"}
+            or job_id:cluster_mostly_idle_cpus:avg5m
+          )
         for: 30m
         labels:
           severity: warning
@@ -83,7 +100,15 @@ groups:
 
       # Without `source`, so that a machine seen by its scheduler and by its host exporter gives one alert.
       - alert: ClusterNodeIdleAllocatedCpus
-        expr: max by (cluster, node) (node:cluster_mostly_idle_cpus:avg5m)
+        expr: |
+          max by (cluster, node) (
+            node:cluster_mostly_idle_cpus:avg5m
+            and topk by (cluster) (
+              scalar(threshold:idle_alerts:count),
+              2 * node:cluster_mostly_idle_cpus:avg5m and on (cluster, node) ALERTS{alertname="ClusterNodeIdleAllocatedCpus"}
+              or node:cluster_mostly_idle_cpus:avg5m
+            )
+          )
         for: 30m
         labels:
           severity: warning
@@ -94,24 +119,17 @@ groups:
             in {{ $labels.cluster }}.
           runbook: docs/runbook.md#clusternodeidleallocatedcpus
 
-      # Counts only what the two alerts above have confirmed. They overlap, so it takes the larger sum.
+      # Idle jobs and idle nodes overlap, so this takes the larger of the two sums.
       - alert: ClusterIdleAllocatedCpusWhileWorkWaits
         expr: |
           max by (cluster, source) (
-            sum by (cluster, source, alertname) (
-              job_id:cluster_mostly_idle_cpus:avg5m
-              * on (cluster, source, job_id, user, queue) group_left (alertname)
-              ALERTS{alertname="ClusterJobIdleAllocatedCpus", alertstate="firing"}
-              or
-              node:cluster_mostly_idle_cpus:avg5m
-              * on (cluster, node) group_left (alertname)
-              ALERTS{alertname="ClusterNodeIdleAllocatedCpus", alertstate="firing"}
-            )
+            label_replace(sum by (cluster, source) (job_id:cluster_mostly_idle_cpus:avg5m), "level", "job", "", "")
+            or sum by (cluster, source) (node:cluster_mostly_idle_cpus:avg5m)
           )
           > max by (cluster, source) (avg_over_time(cluster_scheduler_allocated{resource="cpu"}[5m]))
             * scalar(threshold:idle_cpu_while_work_waits:ratio)
           and on (cluster, source) min_over_time(cluster_scheduler_pending{resource="cpu"}[5m]) > 0
-        for: 15m
+        for: 30m
         labels:
           severity: critical
         annotations:
@@ -126,7 +144,13 @@ groups:
           runbook: docs/runbook.md#clusteridleallocatedcpuswhileworkwaits
 
       - alert: ClusterJobIdleAllocatedGpus
-        expr: job_id:cluster_mostly_idle_gpus:avg5m >= scalar(threshold:idle_gpu:devices)
+        expr: |
+          job_id:cluster_mostly_idle_gpus:avg5m >= scalar(threshold:idle_gpu:devices)
+          and topk by (cluster) (
+            scalar(threshold:idle_alerts:count),
+            2 * job_id:cluster_mostly_idle_gpus:avg5m and on (cluster, source, job_id) ALERTS{alertname="ClusterJobIdleAllocatedGpus"}
+            or job_id:cluster_mostly_idle_gpus:avg5m
+          )
         for: 30m
         labels:
           severity: warning
@@ -137,12 +161,13 @@ groups:
             holds at least {{ printf "%.1f" $value }} GPUs that it does not use.
           runbook: docs/runbook.md#clusterjobidleallocatedgpus
 
-      # A job needs the memory of its peak, so this takes the least idle moment and not the average.
       - alert: ClusterJobIdleAllocatedMemory
         expr: |
-          max by (cluster, source, job_id, user, queue) (
-            min_over_time(cluster_job_idle_allocated{resource="memory"}[5m]) >= scalar(threshold:idle_memory:bytes)
-            > max_over_time(cluster_job_allocated{resource="memory"}[5m]) * scalar(threshold:idle_memory:ratio)
+          job_id:cluster_mostly_idle_memory_bytes:min5m
+          and topk by (cluster) (
+            scalar(threshold:idle_alerts:count),
+            2 * job_id:cluster_mostly_idle_memory_bytes:min5m and on (cluster, source, job_id) ALERTS{alertname="ClusterJobIdleAllocatedMemory"}
+            or job_id:cluster_mostly_idle_memory_bytes:min5m
           )
         for: 1h
         labels:

@@ -1,5 +1,6 @@
 """The shipped rules, judged by promtool."""
 
+import random
 import re
 import subprocess
 
@@ -25,6 +26,21 @@ def test_promtool_accepts_the_rules():
 
 @pytest.mark.parametrize("path", CASE_FILES, ids=lambda path: path.stem)
 def test_cases(path):
+    promtool("test", "rules", path)
+
+
+def test_a_hundred_of_many_equally_idle_jobs_fire_although_their_order_keeps_changing(tmp_path):
+    noise, series = random.Random(1), []
+    for job in range(300):
+        labels = f'{{cluster="c", source="slurm", job_id="{job}", resource="cpu"}}'
+        idle = " ".join(f"{noise.uniform(14, 16):.3f}" for _ in range(32))
+        series.append({"series": f"cluster_job_allocated{labels}", "values": "16x32"})
+        series.append({"series": f"cluster_job_idle_allocated{labels}", "values": idle})
+    firing = 'count(ALERTS{alertname="ClusterJobIdleAllocatedCpus", alertstate="firing"})'
+    check = {"expr": firing, "eval_time": "30m", "exp_samples": [{"labels": "{}", "value": 100}]}
+    case = {"interval": "1m", "input_series": series, "promql_expr_test": [check]}
+    path = tmp_path / "case.yml"
+    path.write_text(yaml.safe_dump({"rule_files": [str(RULES_FILE)], "tests": [case]}))
     promtool("test", "rules", path)
 
 

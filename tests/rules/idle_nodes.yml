@@ -168,10 +168,10 @@ tests:
       - series: cluster_job_idle_allocated{cluster="c", source="slurm", job_id="2", user="bob", resource="cpu"}
         values: 15x90
     alert_rule_test:
-      - eval_time: 44m
+      - eval_time: 29m
         alertname: ClusterIdleAllocatedCpusWhileWorkWaits
         exp_alerts: []
-      - eval_time: 45m
+      - eval_time: 30m
         alertname: ClusterIdleAllocatedCpusWhileWorkWaits
         exp_alerts:
           - exp_labels: {severity: critical, cluster: c, source: slurm}
