@@ -6,7 +6,7 @@ find_package(spdlog REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
-  krb5 krb5-gssapi libcrypt libcurl libisal libsodium libutf8proc libxml-2.0 prometheus-cpp-core yaml-cpp zlib)
+  krb5 krb5-gssapi libcrypt libcurl>=7.87 libisal libsodium libutf8proc libxml-2.0 prometheus-cpp-core yaml-cpp zlib)
 include(${CMAKE_CURRENT_LIST_DIR}/httplib.cmake)
 
 add_library(exporter_dependencies INTERFACE)

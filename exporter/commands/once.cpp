@@ -1,8 +1,8 @@
 #include "commands/once.h"
 
 #include <algorithm>
-#include <cstdio>
 
+#include "commands/console.h"
 #include "commands/sample.h"
 #include "metrics/own_metrics.h"
 #include "serve/change_log.h"
@@ -19,11 +19,7 @@ int RunOnce(const Settings& settings) {
     series.push_back(writer.RenderHealth(status));
     if (status.snapshot) series.push_back(writer.RenderSnapshot(status, *status.snapshot));
   }
-  writer.Assemble(series, own_metrics.Text(writer)).Write(false, [](std::string_view text) {
-    std::fwrite(text.data(), 1, text.size(), stdout);
-  });
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    throw Error(Reason::kOther, "cannot write the page");
+  writer.Assemble(series, own_metrics.Text(writer)).Write(false, Print);
   return std::ranges::all_of(statuses, &SourceStatus::Up) ? 0 : 1;
 }
 

@@ -115,7 +115,11 @@ void WriteAllocationInfo(const Allocation& allocation, const Labels& labels, Ser
 void WriteTaskInfo(const Task& task, const Labels& labels, SeriesWriter& out) {
   Labels& info = out.Extend(labels).Add("node", task.node).Add("worker", task.worker);
   info.Add("allocation", task.allocation).Add("name", task.name).Add("state", task.state);
-  out.Add(info.Add("attempt", task.attempt).Add("log_url", task.log_url), 1);
+  out.Add(info.Add("attempt", task.progress->attempt).Add("log_url", task.progress->log_url), 1);
+}
+
+void WriteIteration(const Task& task, const Labels& labels, SeriesWriter& out) {
+  out.Add(labels, task.progress->iteration);
 }
 
 constexpr Family kFamilies[] = {
@@ -309,7 +313,7 @@ constexpr Family kFamilies[] = {
     {"cluster_task_allocated", "job_id task resource unit", "What the task holds.",
      Field<&Subjects::tasks, &Task::allocated>},
     {"cluster_task_iteration", "job_id task", "How many iterations the task has finished.",
-     Field<&Subjects::tasks, &Task::iteration>},
+     Each<&Subjects::tasks, WriteIteration>},
 };
 
 }  // namespace

@@ -166,6 +166,13 @@ struct Node {
   std::vector<Allocation> allocations;
 };
 
+// What a job that reports on its own tasks says of one.
+struct TaskProgress {
+  std::string attempt;
+  std::string log_url;
+  std::optional<double> iteration;
+};
+
 struct Task {
   std::string id;
   std::string node;
@@ -173,10 +180,8 @@ struct Task {
   std::string allocation;
   std::string name;
   std::string state;
-  std::string attempt;
-  std::string log_url;
   Resources allocated;
-  std::optional<double> iteration;
+  Sparse<TaskProgress> progress;
   bool omitted = false;  // Derived.
 };
 

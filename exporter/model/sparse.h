@@ -16,6 +16,7 @@ class Sparse {
     return *this;
   }
 
+  explicit operator bool() const { return value_ != nullptr; }
   const Value& operator*() const { return value_ ? *value_ : kEmpty; }
   const Value* operator->() const { return &**this; }
   Value& Edit() {

@@ -109,8 +109,10 @@ void TidyJob(Job& job, Snapshot& snapshot) {
         job.name_space);
   CleanText(job.url, kMaxUrlBytes);
   for (Task& task : job.tasks) {
-    Clean(task.id, task.node, task.worker, task.allocation, task.name, task.state, task.attempt);
-    CleanText(task.log_url, kMaxUrlBytes);
+    Clean(task.id, task.node, task.worker, task.allocation, task.name, task.state);
+    if (!task.progress) continue;
+    Clean(task.progress.Edit().attempt);
+    CleanText(task.progress.Edit().log_url, kMaxUrlBytes);
   }
   CountRepeats(snapshot, "task",
                DropRepeats(job.tasks, [](const Task& task) { return Identity(task.id, {}); }));

@@ -25,8 +25,7 @@ Task ToTask(const TaskRow& row, const Training& training, const std::string& app
   Task task;
   task.id = "task_" + std::to_string(row.number);
   task.state = IsFinal(worker_state) ? worker_state : row.state;
-  task.attempt = attempt.name;
-  task.log_url = attempt.log_url;
+  task.progress.Edit() = {.attempt = attempt.name, .log_url = attempt.log_url};
   task.node = HostAsWritten(attempt.log_url);
   if (!IsFinal(worker_state) && !task.node.empty()) task.allocation = application_id;
   return task;
@@ -60,7 +59,7 @@ void Training::Describe(Job& job) const {
   job.tasks.reserve(rows.size());
   for (const TaskRow& row : rows) {
     Task& task = job.tasks.emplace_back(ToTask(row, *this, job.id));
-    if (reports) task.iteration = row.iteration;
+    if (reports) task.progress.Edit().iteration = row.iteration;
     if (whole) job.task_states.Add(task.state);
     done += std::min<double>(row.iteration, planned);
   }

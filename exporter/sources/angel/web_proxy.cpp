@@ -4,11 +4,11 @@
 
 #include "io/url.h"
 #include "settings/client.h"
+#include "sources/hadoop/resource_manager.h"
 
 namespace exporter::angel {
 namespace {
 
-constexpr int kResourceManagerPort = 8088;
 constexpr int kStandaloneProxyPort = 9099;
 // Each takes one of the proxy's threads, which are the ResourceManager's.
 constexpr std::size_t kJobsAtOnce = 8;
@@ -16,7 +16,7 @@ constexpr std::size_t kJobsAtOnce = 8;
 }  // namespace
 
 WebProxy WebProxy::FromSettings(const Section& source) {
-  if (!source.Has("web_proxy")) return {source, kResourceManagerPort};
+  if (!source.Has("web_proxy")) return {source, hadoop::kResourceManagerPort};
   const Section standalone = source.Child("web_proxy");
   standalone.Allow(WithClientKeys({"urls", "user_name"}));
   return {standalone, kStandaloneProxyPort};

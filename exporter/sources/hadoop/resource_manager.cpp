@@ -9,8 +9,6 @@
 namespace exporter::hadoop {
 namespace {
 
-constexpr int kResourceManagerPort = 8088;
-
 // Json cannot tell a missing member from null, which is how 2.x writes an empty list.
 bool HasMember(const Json& object, std::string_view key) {
   for (const Json& member : object.Members()) {

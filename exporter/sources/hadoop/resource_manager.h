@@ -12,6 +12,8 @@
 
 namespace exporter::hadoop {
 
+inline constexpr int kResourceManagerPort = 8088;
+
 class ResourceManager {
  public:
   // The settings that the constructor reads, plus `own_keys`.
@@ -27,8 +29,6 @@ class ResourceManager {
   void GetList(std::string_view resource, const Deadline& deadline, JsonList list);
 
   const std::string& active_url() const { return urls_[active_]; }
-  // Sends credentials to the ResourceManagers only.
-  HttpClient& http() { return http_; }
 
  private:
   std::string AskVersionIfActive(const Deadline& deadline);
