@@ -135,7 +135,10 @@ Section Section::Parse(const std::string& text, const std::string& origin, const
 
 Section Section::Load(const std::string& file) {
   try {
-    return Parse(ReadFile(file, kMaxSettingsBytes), file, std::filesystem::absolute(file).parent_path());
+    std::string text = ReadFile(file, kMaxSettingsBytes);
+    // YAML allows a lone CR to end a line, but yaml-cpp would take the whole file for its first comment.
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+    return Parse(text, file, std::filesystem::absolute(file).parent_path());
   } catch (const Error& error) {
     throw SettingsError(error.what());
   }

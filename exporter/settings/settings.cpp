@@ -118,6 +118,8 @@ bool SourceSettings::SameAs(const SourceSettings& other) const {
 Settings LoadSettings(const SettingsFlags& flags, std::span<const SourceType> types) {
   const Section top =
       flags.config_file.empty() ? Section::Parse("", "settings") : Section::Load(flags.config_file);
+  // More likely cut short than meant, and on a reload it would drop every source.
+  if (!flags.config_file.empty() && top.Names().empty()) top.Fail("", "holds no settings");
   top.Allow(WithPollKeys({"sources", "exclude_metrics"}));
   std::vector<Section> sections = top.Children("sources");
   std::ranges::copy(SectionsOfFlags(flags, types), std::back_inserter(sections));

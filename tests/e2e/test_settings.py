@@ -16,6 +16,7 @@ MISTAKES = [
     ("sources:\n  - typ: yarn\n", ":2: sources[0].typ: unknown key; did you mean type?"),
     ("sources:\n  - type: yarm\n", ':2: sources[0].type: "yarm" is not supported; did you mean yarn?'),
     ("sources:\n  - type: yarn\n", ":2: sources[0].urls: an address is needed"),
+    ("# nothing\n", ":1: holds no settings"),
     ("sources: [yarn]\n", ":1: sources[0]: must hold keys and values"),
     (
         YARN + "    workers: {enable: no}\n",
@@ -92,6 +93,7 @@ sources:
 HABITS = {
     "clean": lambda text: text.encode(),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: f"# comment\n{text}".replace("\n", "\r").encode(),
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
     "trailing slash": lambda text: text.replace("]", "/]").encode(),
