@@ -28,7 +28,9 @@ def settings_file(settings: Settings) -> Iterator[Path]:
         yield path
 
 
-def run(*arguments: str, settings: Settings | None = None, **options: Any) -> subprocess.CompletedProcess[str]:
+def run(
+    *arguments: str, settings: Settings | None = None, **options: Any
+) -> subprocess.CompletedProcess[str]:
     with contextlib.ExitStack() as stack:
         if settings is not None:
             arguments += ("--config.file", str(stack.enter_context(settings_file(settings))))

@@ -61,5 +61,7 @@ class Page:
         return sum(value for _, value in self.series(family, **labels))
 
     def lint(self) -> None:
-        result = subprocess.run(["promtool", "check", "metrics"], input=self.text.encode(), capture_output=True)
+        result = subprocess.run(
+            ["promtool", "check", "metrics"], input=self.text.encode(), capture_output=True
+        )
         assert result.returncode == 0, result.stderr.decode()
