@@ -48,6 +48,8 @@ export function dashboard(spec: {
   uid: string;
   title: string;
   description: string;
+  /** Its queries read every job's history, so it does not refresh by itself. */
+  readsWholeRange?: boolean;
   variables?: Variable[];
   panels: Panel[];
 }) {
@@ -58,7 +60,7 @@ export function dashboard(spec: {
     .readonly()
     .tooltip(sdk.DashboardCursorSync.Crosshair)
     .time({ from: "now-1h", to: "now" })
-    .refresh("1m")
+    .refresh(spec.readsWholeRange ? "" : "1m")
     .link(
       new sdk.DashboardLinkBuilder("Dashboards")
         .type(sdk.DashboardLinkType.Dashboards)

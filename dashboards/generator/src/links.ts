@@ -3,6 +3,8 @@
 export const UID = {
   overview: "cluster-overview",
   idle: "cluster-idle",
+  requests: "cluster-requests",
+  finished: "cluster-finished-jobs",
   nodes: "cluster-nodes",
   node: "cluster-node",
   jobs: "cluster-jobs",

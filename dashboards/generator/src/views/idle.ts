@@ -1,10 +1,9 @@
-import { choice, dashboard, textBox } from "../dashboard";
-import { color, CPU, GPU, IDLE, IDLE_COLOR, MEASURABLE, MEASURED, MEMORY, width } from "../fields";
+import { dashboard, textBox } from "../dashboard";
+import { color, CPU, GPU, IDLE, IDLE_COLOR, MEASURABLE, MEASURED, width } from "../fields";
 import { TO_JOB, TO_NODE, TO_QUEUE, TO_USER, UID } from "../links";
 import { stat } from "../panels";
 import { once, resource, series, SOURCE } from "../promql";
-import { idleOf, RANKED, TOP } from "../ranking";
-import { suggestions } from "../suggestions";
+import { idleOf, rankBy, RANKED, TOP } from "../ranking";
 import { computed, label, metric, rowValue, table, type Table } from "../table";
 import { HOW_TO_MEASURE } from "../usage";
 
@@ -100,7 +99,7 @@ const costByUser = table({
   title: "Idle hours by user",
   description: `The top ${TOP} by cost over the chosen range, finished jobs included. ${FLOOR}`,
   empty: `This source has no idle figures by user. ${HOW_TO_MEASURE}`,
-  size: [8, 9],
+  size: [24, 8],
   key: ["user"],
   rows: `topk(${TOP}, ${cost("user", "user")})`,
   columns: [
@@ -118,11 +117,7 @@ export const idle = dashboard({
   title: "Idle allocations",
   description: "Who holds CPUs, GPUs and memory without using them, and what that costs.",
   variables: [
-    choice("resource", "Rank by", [
-      ["CPUs", CPU.id],
-      ["GPUs", GPU.id],
-      ["memory", MEMORY.id],
-    ]),
+    rankBy(),
     textBox("core_hour_price", "Price of a core-hour", "0.04"),
     textBox("gpu_hour_price", "Price of a GPU-hour", "2"),
   ],
@@ -135,6 +130,5 @@ export const idle = dashboard({
     byQueue,
     byNode,
     costByUser,
-    suggestions,
   ],
 });

@@ -44,11 +44,11 @@ const active = table({
 
 const STILL_LISTED = series("job_info", SOURCE);
 
-const finished = table({
+const finishedTable = table({
   title: "Finished in the range",
   description: "Jobs that were listed during the range and no longer are, with the most that each held.",
   empty: "No job finished in the range, or the source's jobs cannot be read now.",
-  size: [24, 8],
+  size: [24, 20],
   key: ["job_id"],
   rows: ended("job_id", `last_over_time(${INFO}[$__range])`, STILL_LISTED),
   cells: heldCells("job_id", series("job_allocated", CHOSEN), STILL_LISTED),
@@ -56,18 +56,28 @@ const finished = table({
   columns: [...NAMING, ...HELD_COLUMNS],
 });
 
+const FILTERS = [someOf("user", "User", STILL_LISTED), someOf("queue", "Queue", STILL_LISTED)];
+
 export const jobs = dashboard({
   uid: UID.jobs,
   title: "Jobs",
-  description: "Active and finished jobs and open offers, after Mesos's Frameworks page.",
+  description: "Active jobs and open offers, after Mesos's Frameworks page.",
   variables: [
-    someOf("user", "User", series("job_info", SOURCE)),
-    someOf("queue", "Queue", series("job_info", SOURCE)),
+    ...FILTERS,
     choice("rows", "Active jobs shown", [
       ["200", "200"],
       ["2000", "2000"],
       ["20000", "20000"],
     ]),
   ],
-  panels: [active, finished, offers(SOURCE, [24, 6])],
+  panels: [active, offers(SOURCE, [24, 6])],
+});
+
+export const finished = dashboard({
+  uid: UID.finished,
+  title: "Finished jobs",
+  description: "The jobs that finished in the range, with what they held.",
+  readsWholeRange: true,
+  variables: FILTERS,
+  panels: [finishedTable],
 });

@@ -1,10 +1,11 @@
 // For each job name, the request beside the peak use, and the request that would have been enough.
 
-import { BYTES, color, COUNT, CPU, width } from "./fields";
-import { TO_USER } from "./links";
-import { joinLabels, once, series, SOURCE, withLabel } from "./promql";
-import { idleOf, TOP } from "./ranking";
-import { given, label, table } from "./table";
+import { dashboard } from "../dashboard";
+import { BYTES, color, COUNT, CPU, width } from "../fields";
+import { TO_USER, UID } from "../links";
+import { joinLabels, once, series, SOURCE, withLabel } from "../promql";
+import { idleOf, rankBy, TOP } from "../ranking";
+import { given, label, table } from "../table";
 
 /** A scheduler's own figures miss short-lived processes, so they are too low to size a request by. */
 const EXACTLY_MEASURED = series("job_info", SOURCE, 'usage_basis=~"cgroup|process"', 'name!=""');
@@ -14,12 +15,13 @@ const withName = (expr: string, info: string) =>
 
 const wasteful = `topk(${TOP}, sum by (user, name) (${withName(idleOf("job", "job_id, user"), EXACTLY_MEASURED)}) > 0)`;
 
-const largest = (figure: string) =>
-  withLabel("figure", figure, `max_over_time(${series(`job_${figure}`, SOURCE, 'resource=~"cpu|memory"')}[$__range])`);
+const figure = (name: string) => series(`job_${name}`, SOURCE, 'resource=~"cpu|memory"');
+const requested = withLabel("figure", "allocated", figure("allocated"));
+const peak = withLabel("figure", "used", `max_over_time(${figure("used")}[$__range])`);
 
 const largestByName = once(
   "user, name, figure, resource",
-  withName(`(${largest("allocated")} or ${largest("used")})`, `last_over_time(${EXACTLY_MEASURED}[$__range])`),
+  withName(`(${requested} or ${peak})`, `last_over_time(${EXACTLY_MEASURED}[$__range])`),
 );
 
 // Grafana would calculate with a missing peak as if it were 0.
@@ -37,13 +39,13 @@ const calculate = (alias: string, options: object) => ({ id: "calculateField", o
 const SUGGESTED = color("green");
 const AT_LEAST_ONE = { mappings: [{ type: "value", options: { 0: { text: "1" } } }] };
 
-export const suggestions = table({
+const suggestions = table({
   title: "Suggested requests",
-  description: `For the ${TOP} job names with the most idle \${resource:text} now: the largest request and the peak use
+  description: `For the ${TOP} job names with the most idle \${resource:text} now: their largest request, and the peak use
     of any run in the range, which should cover whole runs. CPUs are rounded up to a whole number. Memory gets a fifth
     more, because a peak can fall between two polls.`,
   empty: "No named job with idle resources is measured by cgroup or process, which takes host_exporters.",
-  size: [16, 9],
+  size: [24, 20],
   key: ["user", "name"],
   rows: wasteful,
   // Rounded, so that a single thread that reads 1.02 is not given two CPUs.
@@ -68,4 +70,13 @@ export const suggestions = table({
     given("Memory peak", "used/memory", BYTES),
     given("Memory suggested", "enough/memory", { ...BYTES, ...SUGGESTED }),
   ],
+});
+
+export const requests = dashboard({
+  uid: UID.requests,
+  title: "Suggested requests",
+  description: "What wasteful jobs ask for, and what would have been enough.",
+  readsWholeRange: true,
+  variables: [rankBy()],
+  panels: [suggestions],
 });
