@@ -8,7 +8,7 @@
 namespace exporter {
 namespace {
 
-constexpr double kNeverStarted = std::numeric_limits<double>::infinity();
+constexpr double kNeverStarted = std::numeric_limits<double>::max();
 
 // Ids break ties, so that the same records are kept from poll to poll.
 struct Candidate {

@@ -144,6 +144,10 @@ void DeriveNode(Node& node, JobIndex& jobs, Snapshot& snapshot, Amounts& measure
   }
   DeriveAvailable(node);
   DeriveMachine(node.machine);
+  for (Gpu& gpu : node.gpus) {
+    if (gpu.memory_used_bytes && gpu.memory_capacity_bytes > 0)
+      gpu.memory_utilization = *gpu.memory_used_bytes / *gpu.memory_capacity_bytes;
+  }
 }
 
 void DeriveTotals(Snapshot& snapshot, const Amounts& measured) {

@@ -106,7 +106,7 @@ struct Gpu {
   std::optional<double> utilization;
   std::optional<double> compute_activity;
   std::optional<double> allocated_ratio;
-  std::optional<double> memory_utilization;
+  std::optional<double> memory_utilization;  // How full it is. Derived from the next two when they are known.
   std::optional<double> memory_used_bytes;
   std::optional<double> memory_capacity_bytes;
   std::optional<double> power_watts;

@@ -33,8 +33,7 @@ def serve(host, nvml, **settings):
 
 def wait_for_load(exporter, gpus):
     """The first page on which this many GPUs have a window with samples in it."""
-    families = ("gpu_utilization_ratio", "gpu_memory_utilization_ratio")
-    return exporter.wait(lambda page: all(len(page.series(family)) == gpus for family in families))
+    return exporter.wait(lambda page: len(page.series("gpu_utilization_ratio")) == gpus)
 
 
 def measured(host, nvml, gpus):
@@ -66,7 +65,7 @@ def test_gpus_of_both_vendors_are_numbered_in_pci_order(host, nvml):
         "up": 1,
         "utilization_ratio": 0.8,
         "compute_activity_ratio": 0.07,
-        "memory_utilization_ratio": 0.4,
+        "memory_utilization_ratio": 1 / 80,
         "memory_used_bytes": GIB,
         "memory_capacity_bytes": 80 * GIB,
         "power_watts": 70.5,
@@ -75,7 +74,7 @@ def test_gpus_of_both_vendors_are_numbered_in_pci_order(host, nvml):
     assert figures(page, "1") == {
         "up": 1,
         "utilization_ratio": 0.5,
-        "memory_utilization_ratio": 0.25,
+        "memory_utilization_ratio": 24 / 64,
         "memory_used_bytes": 24 * GIB,
         "memory_capacity_bytes": 64 * GIB,
         "power_watts": 170,
@@ -206,7 +205,7 @@ def test_under_mig_use_is_absent(host, nvml):
     host.slurm_job(1, "0", environment={"SLURM_JOB_GPUS": "1", "CUDA_VISIBLE_DEVICES": "MIG-bb"})
     page = measured(host, nvml, gpus=1)
     assert holders(page) == {("0", "1")}
-    assert not [name for name in figures(page, "0") if name.endswith("ratio")]
+    assert [name for name in figures(page, "0") if name.endswith("ratio")] == ["memory_utilization_ratio"]
     assert figures(page, "0")["memory_used_bytes"] == GIB
     assert not page.series("allocation_used", resource="gpu")
     assert not page.series("allocation_idle_allocated", resource="gpu")

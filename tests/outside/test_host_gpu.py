@@ -106,6 +106,7 @@ def test_agrees_with_nvidia_smi(marks, program, expected):
     assert ours["utilization_ratio"] == pytest.approx(expected, abs=0.06)
     assert ours["memory_capacity_bytes"] == pytest.approx(total * MIB, abs=MIB)
     assert ours["memory_used_bytes"] == pytest.approx(used * MIB, abs=2 * MIB)
+    assert ours["memory_utilization_ratio"] == pytest.approx(used / total, abs=0.001)
     assert ours["temperature_celsius"] == pytest.approx(celsius, abs=15)
     if expected != 0.2:
         assert ours["power_watts"] == pytest.approx(watts, rel=0.1)

@@ -265,7 +265,6 @@ class Host:
             "product_name": "AMD Instinct MI210",
             "unique_id": unique_id or f"{card + 1:016x}",
             "gpu_busy_percent": round(busy * 100),
-            "mem_busy_percent": round(busy * 50),
             "mem_info_vram_total": 64 * GIB,
             "mem_info_vram_used": round(busy * 48) * GIB,
             "hwmon/hwmon3/power1_average": round((40 + busy * 260) * 1e6),

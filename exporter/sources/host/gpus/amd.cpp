@@ -59,17 +59,14 @@ class AmdGpu {
   void Sample(bool late) {
     const bool asleep = IsAsleep(folder_);
     const auto busy = asleep ? 0 : folder_.Count("gpu_busy_percent");
-    const auto memory_busy = asleep ? 0 : folder_.Count("mem_busy_percent");
     answers_ = busy.has_value();
-    gpu_load_.Add(late ? std::nullopt : busy);
-    memory_load_.Add(late ? std::nullopt : memory_busy);
+    load_.Add(late ? std::nullopt : busy);
   }
 
   GpuDevice Report() {
     GpuDevice device = names_;
     Gpu& gpu = device.gpu;
-    gpu.utilization = gpu_load_.Take();
-    gpu.memory_utilization = memory_load_.Take();
+    gpu.utilization = load_.Take();
     gpu.memory_capacity_bytes = folder_.Count("mem_info_vram_total");
     gpu.memory_used_bytes = folder_.Count("mem_info_vram_used");
     if (!IsAsleep(folder_)) ReadAmdSensors(folder_, gpu);
@@ -81,8 +78,7 @@ class AmdGpu {
  private:
   Folder folder_;
   GpuDevice names_;
-  WindowMean gpu_load_;
-  WindowMean memory_load_;
+  WindowMean load_;
   bool answers_ = false;
 };
 

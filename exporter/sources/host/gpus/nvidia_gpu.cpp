@@ -94,44 +94,38 @@ Duration NvidiaGpu::Sample() {
   if (opened_ != kSuccess) return kBufferPeriod;
   const Clock::time_point now = Clock::now();
   const Clock::duration pause = now - std::exchange(sampled_at_, now);
-  if (Drain(gpu_load_) != nvml::kNotSupported) {
-    Drain(memory_load_);
-    if (pause > 2 * kBufferPeriod) AddInstant(std::nullopt);  // The buffer may have run over.
+  if (DrainSamples() != nvml::kNotSupported) {
+    if (pause > 2 * kBufferPeriod) load_.Add(std::nullopt);  // The buffer may have run over.
     return kBufferPeriod;
   }
   // Some GPUs keep no samples, and under MIG there is no utilization at all.
   nvml::Utilization instant{};
   const bool known = library_->utilization(handle_, &instant) == kSuccess;
-  AddInstant(known && pause < kMaxInstantPause ? std::optional(instant) : std::nullopt);
+  load_.Add(known && pause < kMaxInstantPause ? std::optional(instant.gpu) : std::nullopt);
   return known ? kInstantPeriod : kBufferPeriod;
 }
 
-void NvidiaGpu::AddInstant(std::optional<nvml::Utilization> instant) {
-  gpu_load_.mean.Add(instant ? std::optional(instant->gpu) : std::nullopt);
-  memory_load_.mean.Add(instant ? std::optional(instant->memory) : std::nullopt);
-}
-
-nvml::Result NvidiaGpu::Drain(Load& load) const {
+nvml::Result NvidiaGpu::DrainSamples() {
   std::array<nvml::Sample, 256> samples{};
   unsigned count = samples.size();
   int type = 0;
-  const std::uint64_t seen = load.last_microseconds;
-  const nvml::Result result = library_->samples(handle_, load.kind, seen, &type, &count, samples.data());
+  const std::uint64_t seen = last_sample_microseconds_;
+  const nvml::Result result =
+      library_->samples(handle_, nvml::kGpuSamples, seen, &type, &count, samples.data());
   if (result == kSuccess) {
     for (std::size_t index = 0; index < std::min<std::size_t>(count, samples.size()); ++index) {
-      if (samples[index].microseconds > seen) load.mean.Add(samples[index].percent);
-      load.last_microseconds = std::max(load.last_microseconds, samples[index].microseconds);
+      if (samples[index].microseconds > seen) load_.Add(samples[index].percent);
+      last_sample_microseconds_ = std::max(last_sample_microseconds_, samples[index].microseconds);
     }
   } else if (result != nvml::kNotFound && result != nvml::kNotSupported) {
-    load.mean.Add(std::nullopt);
+    load_.Add(std::nullopt);
   }
   return result;
 }
 
 GpuDevice NvidiaGpu::Report() {
   if (opened_ != kSuccess) Open();
-  const std::optional<double> utilization = gpu_load_.mean.Take();
-  const std::optional<double> memory_utilization = memory_load_.mean.Take();
+  const std::optional<double> utilization = load_.Take();
   GpuDevice device = names_;
   Gpu& gpu = device.gpu;
   if (opened_ == nvml::kNoPermission) return device;
@@ -149,7 +143,6 @@ GpuDevice NvidiaGpu::Report() {
   if (device.partitioned) return device;
   AddProcesses(*library_, handle_, device.pids);
   gpu.utilization = utilization;
-  gpu.memory_utilization = memory_utilization;
   gpu.compute_activity = ComputeActivity();
   return device;
 }

@@ -25,15 +25,8 @@ class NvidiaGpu {
   GpuDevice Report();
 
  private:
-  struct Load {
-    nvml::SampleKind kind = nvml::kGpuSamples;
-    std::uint64_t last_microseconds = 0;
-    WindowMean mean;
-  };
-
   void Open();
-  nvml::Result Drain(Load& load) const;
-  void AddInstant(std::optional<nvml::Utilization> instant);
+  nvml::Result DrainSamples();
   nvml::Result ReadMemory(Gpu& gpu) const;
   void ReadInstances(GpuDevice& device) const;
   std::optional<double> ComputeActivity();
@@ -43,8 +36,8 @@ class NvidiaGpu {
   nvml::Device handle_ = nullptr;
   nvml::Result opened_ = nvml::kUnknown;
   GpuDevice names_;
-  Load gpu_load_{.kind = nvml::kGpuSamples};
-  Load memory_load_{.kind = nvml::kMemorySamples};
+  WindowMean load_;
+  std::uint64_t last_sample_microseconds_ = 0;
   Clock::time_point sampled_at_;
   std::array<nvml::CounterSample, 2> counters_{};  // The older, then the newer.
   bool has_older_counters_ = false;

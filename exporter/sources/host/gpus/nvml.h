@@ -56,7 +56,7 @@ struct Utilization {
   unsigned memory;
 };
 
-enum SampleKind : int { kGpuSamples = 1, kMemorySamples = 2 };
+enum SampleKind : int { kGpuSamples = 1 };
 
 struct Sample {
   std::uint64_t microseconds;

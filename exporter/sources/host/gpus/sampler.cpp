@@ -61,8 +61,7 @@ GpuReport GpuSampler::Report(const Deadline& deadline) {
   for (GpuDevice& device : report.devices) {
     if (!answered) device = device.NamesOnly();
     // The driver's window began when it woke, not at the last poll.
-    if (missed_last_)
-      device.gpu.utilization = device.gpu.memory_utilization = device.gpu.compute_activity = {};
+    if (missed_last_) device.gpu.utilization = device.gpu.compute_activity = {};
   }
   missed_last_ = !answered;
   if (!answered) {
