@@ -15,7 +15,14 @@ from pathlib import Path
 from support import CACHE, wait_for
 
 _ISOLATED = ["unshare", "--mount", "--pid", "--fork", "--kill-child"]
-_ENTER = 'mount -t proc proc "$0/proc" && mount --rbind /sys "$0/sys" && exec chroot "$0" "$@"'
+_ENTER = """set -e
+    mount -t proc proc "$0/proc"
+    mount --rbind /sys "$0/sys"
+    mkdir -p "$0/dev/pts" "$0/dev/shm"
+    mount -t devpts -o ptmxmode=666 devpts "$0/dev/pts"
+    mount -t tmpfs shm "$0/dev/shm"
+    exec chroot "$0" "$@"
+"""
 _ENVIRONMENT = {"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME": "/root"}
 # Authorities that this machine was given, such as a proxy's. Without them nothing could be downloaded.
 _LOCAL_AUTHORITIES = "usr/local/share/ca-certificates"
