@@ -5,6 +5,8 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
+# A cached answer gives the flags in another order, so a second configure would rebuild everything.
+unset(libraries_FOUND CACHE)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
   krb5 krb5-gssapi libcrypt libcurl>=7.87 libisal libsodium libutf8proc libxml-2.0 prometheus-cpp-core yaml-cpp zlib)
 include(${CMAKE_CURRENT_LIST_DIR}/httplib.cmake)
