@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -9,9 +10,9 @@
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
-#include <map>
 #include <numeric>
 #include <set>
+#include <sstream>
 
 #include "io/error.h"
 #include "io/files.h"
@@ -49,6 +50,21 @@ std::string Suggestion(std::string_view wrong, const Keys& right) {
 std::string_view ShownKey(std::string_view key) {
   return key.substr(0, std::min(key.find_first_of(":= "), kMaxTextBytes));
 }
+
+struct DocumentStart : YAML::EventHandler {
+  void OnDocumentStart(const YAML::Mark& mark) override { line = mark.line + 1; }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+  }
+  void OnMapEnd() override {}
+  int line = 0;
+};
 
 std::string FingerprintOf(const YAML::Node& node) {
   if (node.IsScalar()) return fmt::format("{}:{}", node.Scalar().size(), node.Scalar());
@@ -118,19 +134,21 @@ struct Section::Content {
 
 Section Section::Parse(const std::string& text, const std::string& origin, const std::string& folder) {
   const Content top{origin, folder};
-  std::vector<YAML::Node> documents;
   try {
-    documents = YAML::LoadAll(text);
+    // YAML::LoadAll() would never return from a stray comma, which it takes for ever more documents.
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    DocumentStart start;
+    const int allowed = Trim(text).ends_with("\n---") ? 2 : 1;
+    for (int count = 1; parser.HandleNextDocument(start); ++count) {
+      if (count > allowed)
+        top.FailAt(start.line, {}, "a second document starts here; remove the --- or the stray comma");
+    }
+    return Section(top.Open(YAML::Load(text), {}, 1));
   } catch (const YAML::Exception& error) {
     // What follows a colon in these messages is the file's own text, which may be a secret.
     top.FailAt(error.mark.line + 1, {}, "not valid YAML: " + error.msg.substr(0, error.msg.find(':')));
   }
-  std::vector<YAML::Node> filled;
-  std::ranges::copy_if(documents, std::back_inserter(filled),
-                       [](const YAML::Node& node) { return !node.IsNull(); });
-  if (filled.size() > 1)
-    top.FailAt(filled[1].Mark().line + 1, {}, "a second document starts here; remove the ---");
-  return Section(top.Open(filled.empty() ? YAML::Node() : filled[0], {}, 1));
 }
 
 Section Section::Load(const std::string& file) {

@@ -41,7 +41,8 @@ MISTAKES = [
         ":4: sources[0].tls_config.cert_file: this and key_file go together",
     ),
     (YARN + "    kerberos: {}\n    basic_auth: {username: a}\n", ":4: sources[0].kerberos: give only one of"),
-    (YARN + "---\ntimeout: 5s\n", ":5: a second document starts here"),
+    (YARN + "---\ntimeout: 5s\n", ":4: a second document starts here"),
+    ("{timeout: 5s},\n", "stray comma"),
     ("sources:\n  - {type: yarn, urls: ftp://a}\n", ":2: sources[0].urls: must be an http or https address"),
     ("sources:\n  - type: yarn\n    urls: http://a:1, http://b:1\n", "write several as [a, b]"),
     ("sources:\n\t- type: yarn\n", ":2: not valid YAML"),
@@ -103,6 +104,7 @@ HABITS = {
     "home": lambda text: text.replace(text.split()[-1], "~/token").encode(),
     "relative path": lambda text: text.replace(text.split()[-1], "token").encode(),
     "document marks": lambda text: f"---\n{text}    workers:\n...\n".encode(),
+    "closing mark": lambda text: f"{text}---\n".encode(),
     "spaced duration": lambda text: text.replace("20s", "20 s").encode(),
 }
 
