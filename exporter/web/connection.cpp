@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <netdb.h>
-#include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -61,7 +60,6 @@ Connection::Connection(Descriptor socket, const WebConfig& config, Connections& 
 
 Connection::~Connection() {
   if (tls_) SSL_shutdown(tls_.get());
-  ERR_clear_error();
   all_.Remove(entry_);
 }
 

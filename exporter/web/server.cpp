@@ -2,6 +2,7 @@
 
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
 #include <httplib.h>
+#include <openssl/crypto.h>
 
 #include <condition_variable>
 #include <thread>
@@ -26,6 +27,7 @@ class ThreadPerTask : public httplib::TaskQueue {
     try {
       std::thread([this, task = std::move(task)] {
         task();
+        OPENSSL_thread_stop();  // Now, because the process may exit before this thread's own clean-up.
         const std::lock_guard own_lock(mutex_);
         if (--running_ == 0) none_running_.notify_all();
       }).detach();
