@@ -47,6 +47,7 @@ services:
       - ./grafana/datasource.yml:/etc/grafana/provisioning/datasources/cluster_exporter.yml:ro
       - ./grafana/dashboards.yml:/etc/grafana/provisioning/dashboards/cluster_exporter.yml:ro
       # One by one, because Grafana would also read the JSON files in dashboards/generator.
+      - ../dashboards/finished.json:/etc/grafana/dashboards/finished.json:ro
       - ../dashboards/health.json:/etc/grafana/dashboards/health.json:ro
       - ../dashboards/idle.json:/etc/grafana/dashboards/idle.json:ro
       - ../dashboards/job.json:/etc/grafana/dashboards/job.json:ro
@@ -55,6 +56,7 @@ services:
       - ../dashboards/nodes.json:/etc/grafana/dashboards/nodes.json:ro
       - ../dashboards/overview.json:/etc/grafana/dashboards/overview.json:ro
       - ../dashboards/queues.json:/etc/grafana/dashboards/queues.json:ro
+      - ../dashboards/requests.json:/etc/grafana/dashboards/requests.json:ro
       - grafana:/var/lib/grafana
 
 volumes:
