@@ -77,11 +77,9 @@ def test_a_fault_gives_no_data_or_old_data_and_passes(source_type):
         def all_gone(page):
             data, up = data_by_cluster(page), page.by("source_up", "cluster")
             failed = [name for name in servers if not up[name]]
-            if not (
-                up["control"]
-                and data["control"] == truth
-                and all(data[name] in ({}, truth) for name in failed)
-            ):
+            # A fault that began in mid-poll may have cost the last good poll a side request.
+            kept = [(truth.get(key, value), value) for name in failed for key, value in data[name].items()]
+            if not up["control"] or data["control"] != truth or any(true != shown for true, shown in kept):
                 pytest.fail(f"wrong data on the page:\n{page.text}")
             return len(failed) == len(servers) and not any(data[name] for name in servers)
 
