@@ -32,7 +32,7 @@ class Run:
         self._visits_per_round = shape.nodes * shape.sources
         self._clusters = [f"bench{number}" for number in range(shape.sources)]
         # Long enough for the generator to answer everything, and for the exporter to rest afterwards.
-        seconds_per_node = 0.0015 if served.rounds else 0.0003
+        seconds_per_node = 0.004 if served.rounds else 0.0003
         records = shape.sources * (shape.nodes + shape.more_pending / 2)
         shortest = 1.5 * _WORKER_TIMEOUT_SECONDS if shape.hanging else 2 if served.rounds else 1
         self.interval = interval or max(shortest, seconds_per_node * records)
