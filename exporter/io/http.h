@@ -22,6 +22,10 @@ struct HttpRequest {
   std::vector<std::string> headers;
   std::string unix_socket;
   std::size_t max_bytes = kMaxReplyBytes;  // Of a body that is held whole, after inflating.
+  // For the last request to one of thousands of hosts. libcurl walks its caches of names and connections
+  // after each request, and keeps an entry even for a connection that it evicts, so the cost would be
+  // quadratic.
+  bool keep_nothing = false;
 };
 
 struct HttpReply {

@@ -52,6 +52,10 @@ HttpTransfer::HttpTransfer(HttpAccess& access, const HttpRequest& request, Deadl
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   // Else a timeout waits for a name lookup that hangs. The lookup's thread ends by itself.
   curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
+  if (request.keep_nothing) {
+    curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(curl, CURLOPT_DNS_CACHE_TIMEOUT, 0L);
+  }
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, std::max<long>(1, deadline_.Left().count()));
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "cluster_exporter/" EXPORTER_VERSION);
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, error_text_.data());

@@ -165,7 +165,11 @@ class Rounds::State {
       FinishVisit(visit);
       return std::nullopt;
     };
-    return {{.url = visit.worker.url + paths_[visit.bodies.size()], .max_bytes = kMaxWorkerReplyBytes}, done};
+    const bool last = visit.bodies.size() + 1 == paths_.size();
+    return {{.url = visit.worker.url + paths_[visit.bodies.size()],
+             .max_bytes = kMaxWorkerReplyBytes,
+             .keep_nothing = last},
+            done};
   }
 
   void FinishVisit(Visit& visit) {
