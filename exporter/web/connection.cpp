@@ -17,13 +17,15 @@ void Connections::Close(Entry& entry) {
   entry.closed = true;
 }
 
+void Connections::MakeRoom(bool asked, std::ptrdiff_t most) {
+  const auto of_this_kind = [asked](const Entry& entry) { return !entry.closed && entry.asked == asked; };
+  if (std::ranges::count_if(entries_, of_this_kind) >= most)
+    Close(*std::ranges::find_if(entries_, of_this_kind));
+}
+
 Connections::Handle Connections::Add(int socket) {
   const std::lock_guard lock(mutex_);
-  if (entries_.size() >= kMost) {
-    // min_element takes the first of equals, which is the oldest.
-    Close(*std::ranges::min_element(entries_, {},
-                                    [](const Entry& entry) { return std::pair(entry.closed, entry.asked); }));
-  }
+  MakeRoom(false, kMostWaiting);
   const auto entry = entries_.insert(entries_.end(), {socket});
   if (closing_) Close(*entry);
   return entry;
@@ -31,6 +33,7 @@ Connections::Handle Connections::Add(int socket) {
 
 void Connections::MarkAsked(Handle entry) {
   const std::lock_guard lock(mutex_);
+  MakeRoom(true, kMostAnswered);
   entry->asked = true;
 }
 

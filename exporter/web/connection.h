@@ -16,11 +16,13 @@ struct ssl_st;
 
 namespace exporter {
 
-// The open connections. When there are too many, the one that has gone longest without sending its request
-// is closed, so that idle clients cannot keep a scraper out.
+// The open connections. Those yet to send their request and those being answered each have a limit, past
+// which the oldest of that kind is closed. So idle clients cannot keep a scraper out, nor cut its reply
+// short.
 class Connections {
  public:
-  static constexpr std::size_t kMost = 512;
+  static constexpr std::ptrdiff_t kMostWaiting = 256;
+  static constexpr std::ptrdiff_t kMostAnswered = 512;
 
   struct Entry {
     int socket = -1;
@@ -37,6 +39,7 @@ class Connections {
 
  private:
   static void Close(Entry& entry);
+  void MakeRoom(bool asked, std::ptrdiff_t most);
 
   std::mutex mutex_;
   std::list<Entry> entries_;  // Oldest first.

@@ -21,15 +21,17 @@ namespace {
 class ThreadPerTask : public httplib::TaskQueue {
  public:
   bool enqueue(std::function<void()> task) override {
-    const std::lock_guard lock(mutex_);
-    // Connections closes the oldest well before this.
-    if (running_ >= 2 * Connections::kMost) return false;
+    std::unique_lock lock(mutex_);
+    // Connections keeps fewer open than this, so the wait is only for threads that are about to end.
+    constexpr std::size_t kMostThreads = 1024;
+    ended_.wait(lock, [this] { return running_ < kMostThreads; });
     try {
       std::thread([this, task = std::move(task)] {
         task();
         OPENSSL_thread_stop();  // Now, because the process may exit before this thread's own clean-up.
         const std::lock_guard own_lock(mutex_);
-        if (--running_ == 0) none_running_.notify_all();
+        --running_;
+        ended_.notify_all();
       }).detach();
     } catch (const std::system_error&) {
       return false;
@@ -40,12 +42,12 @@ class ThreadPerTask : public httplib::TaskQueue {
 
   void shutdown() override {
     std::unique_lock lock(mutex_);
-    none_running_.wait(lock, [this] { return running_ == 0; });
+    ended_.wait(lock, [this] { return running_ == 0; });
   }
 
  private:
   std::mutex mutex_;
-  std::condition_variable none_running_;
+  std::condition_variable ended_;
   std::size_t running_ = 0;
 };
 
