@@ -40,7 +40,8 @@ def task_row(number, state="RUNNING", iterations="1/10", attempt="0_0_0", link=L
 
 def with_progress(yarn, reply):
     yarn.routes[page_path(RUNNING)] = reply
-    return once(source(yarn))
+    # Under a sanitizer on a busy machine, reading a huge page can outlast the usual timeout.
+    return once(source(yarn), timeout="60s")
 
 
 def tasks(page, job_id, *labels):
