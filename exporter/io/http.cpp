@@ -175,6 +175,11 @@ HttpClient HttpClient::ForWorkers(HttpSettings settings) {
 HttpClient::HttpClient(HttpClient&& other) noexcept = default;
 HttpClient::~HttpClient() = default;
 
+bool HttpClient::IsNamed(const std::string& url) const {
+  const std::optional<Url> parsed = ParseUrl(url);
+  return parsed && session_->access.IsNamed(*parsed);
+}
+
 HttpReply HttpClient::Get(const HttpRequest& request, const Deadline& deadline) {
   return session_->GetOne(request, deadline, nullptr);
 }

@@ -58,6 +58,9 @@ class HttpClient {
   HttpClient(HttpClient&& other) noexcept;
   ~HttpClient();
 
+  // Whether the address has the scheme, host and port of one of `named_urls`.
+  bool IsNamed(const std::string& url) const;
+
   // Any status is returned. Throws Error if there is no whole answer.
   HttpReply Get(const HttpRequest& request, const Deadline& deadline);
 

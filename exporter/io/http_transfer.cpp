@@ -42,7 +42,7 @@ HttpTransfer::HttpTransfer(HttpAccess& access, const HttpRequest& request, Deadl
   const std::optional<Url> url = ParseUrl(request.url);
   if (!url || url->has_user_info)
     throw Error(Reason::kConnect, "the address is not a plain http or https URL");
-  const bool named = std::ranges::find(access.named_origins, url->Origin()) != access.named_origins.end();
+  const bool named = access.IsNamed(*url);
   if (!named && IsLinkLocal(*url)) throw LinkLocalRefusal();
   reply_.url = request.url;
   reply_.unix_socket = request.unix_socket;

@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
 #include <exception>
 #include <memory>
@@ -16,6 +17,10 @@ namespace exporter {
 
 // What all transfers of one client share.
 struct HttpAccess {
+  bool IsNamed(const Url& url) const {
+    return std::ranges::find(named_origins, url.Origin()) != named_origins.end();
+  }
+
   HttpSettings settings;
   std::vector<std::string> named_origins;
   bool credentials_for_all = false;

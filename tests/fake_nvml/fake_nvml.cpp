@@ -19,6 +19,7 @@ constexpr int kNotSupported = 3;
 constexpr int kNotFound = 6;
 constexpr int kInsufficientSize = 7;
 constexpr int kVersionMismatch = 25;
+constexpr int kGpuUtilizationSamples = 1;
 constexpr std::uint64_t kSampleMicroseconds = 200'000;
 constexpr std::uint64_t kSamplesKept = 71;
 
@@ -154,7 +155,8 @@ int nvmlDeviceGetUtilizationRates(Handle device, void* rates) {
 int nvmlDeviceGetSamples(Handle device, int kind, std::uint64_t seen, int* type, unsigned* count,
                          void* samples) {
   if (const int fault = Fault(device)) return fault;
-  if (Is(device, "mig") || Is(device, "keeps_no_samples")) return kNotSupported;
+  if (kind != kGpuUtilizationSamples || Is(device, "mig") || Is(device, "keeps_no_samples"))
+    return kNotSupported;
   const std::uint64_t newest = Now() / kSampleMicroseconds;
   const unsigned room = *count;
   *type = 1;
@@ -163,7 +165,7 @@ int nvmlDeviceGetSamples(Handle device, int kind, std::uint64_t seen, int* type,
        tick <= newest && *count < room; ++tick) {
     const std::size_t offset = std::size_t{16} * (*count)++;
     Put(samples, offset, tick * kSampleMicroseconds);
-    Put(samples, offset + 8, LoadAt(device, tick * kSampleMicroseconds) / (kind == 1 ? 1 : 2));
+    Put(samples, offset + 8, LoadAt(device, tick * kSampleMicroseconds));
   }
   return *count > 0 ? 0 : kNotFound;
 }

@@ -1,8 +1,5 @@
 #include "sources/angel/web_proxy.h"
 
-#include <algorithm>
-
-#include "io/url.h"
 #include "settings/client.h"
 #include "sources/hadoop/resource_manager.h"
 
@@ -23,14 +20,13 @@ WebProxy WebProxy::FromSettings(const Section& source) {
 }
 
 WebProxy::WebProxy(const Section& settings, int default_port)
-    : urls_(ReadUrls(settings, "urls", default_port)),
-      user_name_(settings.Text("user_name").value_or("")),
-      http_(ReadHttpSettings(settings), urls_) {}
+    : user_name_(settings.Text("user_name").value_or("")),
+      http_(ReadHttpSettings(settings), ReadUrls(settings, "urls", default_port)) {}
 
 std::vector<Visit> WebProxy::VisitAll(const std::vector<Job>& jobs, const Deadline& deadline) {
   std::vector<Visit> visits;
   visits.reserve(jobs.size());
-  for (const Job& job : jobs) visits.emplace_back(job.id, job.url, IsNamed(job.url) ? user_name_ : "");
+  for (const Job& job : jobs) visits.emplace_back(job.id, job.url, http_.IsNamed(job.url) ? user_name_ : "");
 
   // A frozen master holds its slot for half the poll. Those go last, so that they cannot crowd out the rest.
   std::vector<Visit*> order;
@@ -65,17 +61,10 @@ Error WebProxy::Explain(const Job& job, const Error& failure) const {
     return {Reason::kAuth, job.id + ": an ACL hides its tracking URL from the exporter's user",
             "Add that user to yarn.admin.acl, or to the queue's administrators."};
   }
-  if (failure.reason() != Reason::kAuth || IsNamed(job.url)) return failure;
+  if (failure.reason() != Reason::kAuth || http_.IsNamed(job.url)) return failure;
   return {Reason::kAuth, failure.what(),
           "No credentials were sent, because the settings do not name this address. Write a ResourceManager "
           "this way under `urls`; give a standalone proxy a `web_proxy` block."};
-}
-
-bool WebProxy::IsNamed(const std::string& url) const {
-  const std::optional<Url> parsed = ParseUrl(url);
-  return parsed && std::any_of(urls_.begin(), urls_.end(), [&parsed](const std::string& named) {
-           return ParseUrl(named)->Origin() == parsed->Origin();
-         });
 }
 
 }  // namespace exporter::angel

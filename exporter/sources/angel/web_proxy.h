@@ -25,9 +25,7 @@ class WebProxy {
 
  private:
   WebProxy(const Section& settings, int default_port);
-  bool IsNamed(const std::string& url) const;
 
-  std::vector<std::string> urls_;
   std::string user_name_;
   HttpClient http_;
   std::unordered_set<std::string> slow_jobs_;  // Their last visit timed out.

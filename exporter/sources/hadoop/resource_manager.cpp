@@ -5,6 +5,7 @@
 #include "io/url.h"
 #include "model/text.h"
 #include "settings/client.h"
+#include "sources/failover.h"
 
 namespace exporter::hadoop {
 namespace {
@@ -49,19 +50,14 @@ std::string ResourceManager::AskVersionIfActive(const Deadline& deadline) {
 }
 
 std::string ResourceManager::ChooseActive(const Deadline& deadline) {
-  std::optional<Error> chief;
-  std::string causes;
-  for (std::size_t left = urls_.size(); left > 0; --left) {
-    try {
-      return AskVersionIfActive(deadline.Share(left));
-    } catch (const Error& error) {
-      causes += fmt::format("{}{}", causes.empty() ? "" : "; ", error.what());
-      // Beside a standby, what needs mending is the other one.
-      if (!chief || chief->reason() == Reason::kStandby) chief = error;
-    }
-    active_ = (active_ + 1) % urls_.size();
-  }
-  throw Error(chief->reason(), causes, chief->cure());
+  // Beside a standby, what needs mending is the other one.
+  const FailureRank rank = [](Reason reason) {
+    return reason == Reason::kStandby ? -1 : AnswersFirst(reason);
+  };
+  std::string version;
+  TryEachAddress(active_, urls_.size(), deadline, rank,
+                 [&](const Deadline& share) { version = AskVersionIfActive(share); });
+  return version;
 }
 
 JsonDocument ResourceManager::Get(std::string_view resource, const Deadline& deadline,

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "model/text.h"
-#include "sources/host/kernel_text.h"
-
 namespace exporter::host {
 namespace {
 
@@ -62,17 +59,6 @@ void Complete(Tenant& cgroup, Tenant& tree) {
 
 bool Tenant::Counted() const {
   return !IsEngine(id.scheduler) && (outer == nullptr || IsEngine(outer->id.scheduler));
-}
-
-// container_[eEPOCH_]TIME_APPLICATION_ATTEMPT_NUMBER
-std::string YarnApplicationOf(std::string_view container) {
-  constexpr std::string_view kPrefix = "container_";
-  if (!container.starts_with(kPrefix)) return {};
-  std::vector<std::string_view> fields = Split(container.substr(kPrefix.size()), '_');
-  if (!fields.empty() && IdAfter("e", fields.front())) fields.erase(fields.begin());
-  const auto is_number = [](std::string_view field) { return ParseCount(field).has_value(); };
-  if (fields.size() != 4 || !std::all_of(fields.begin(), fields.end(), is_number)) return {};
-  return std::string("application_").append(fields[0]).append("_").append(fields[1]);
 }
 
 std::vector<Tenant> MergeTenants(std::vector<Tenant> from_cgroups, std::vector<Tenant> from_processes) {

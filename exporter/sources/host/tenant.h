@@ -75,9 +75,6 @@ struct Tenant {
   bool Counted() const;
 };
 
-// The application that a YARN container id belongs to; empty if the text is no such id.
-std::string YarnApplicationOf(std::string_view container);
-
 // Makes one tenant of those with the same id. Two readings of one tenant, from its cgroup and from its
 // processes, complete each other; two tenants (under two slurmd, or two HyperQueue servers) add up.
 std::vector<Tenant> MergeTenants(std::vector<Tenant> from_cgroups, std::vector<Tenant> from_processes);

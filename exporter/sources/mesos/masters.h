@@ -26,7 +26,6 @@ class Masters {
 
  private:
   MasterState FollowToLeader(const std::string& url, const Deadline& first_answer, const Deadline& deadline);
-  bool IsNamed(const std::string& url) const;
 
   std::vector<std::string> urls_;
   HttpClient http_;

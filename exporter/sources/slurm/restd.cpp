@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/text.h"
+#include "sources/failover.h"
 #include "sources/slurm/fields.h"
 #include "sources/slurm/token.h"
 
@@ -50,23 +51,13 @@ Restd::Restd(std::vector<RestdAddress> addresses, HttpSettings http, Secret toke
       token_(std::move(token)) {}
 
 void Restd::Find(const Deadline& deadline, const std::function<void(const FetchList&)>& read) {
-  std::vector<Error> failures;
-  for (std::size_t left = addresses_.size(); left > 0; --left) {
-    try {
-      return FindVersion(deadline.Share(left), read);
-    } catch (const Error& error) {
-      failures.push_back(error);
-      address_ = (address_ + 1) % addresses_.size();
-    }
+  try {
+    TryEachAddress(address_, addresses_.size(), deadline, AnswersFirst,
+                   [&](const Deadline& share) { FindVersion(share, read); });
+  } catch (const Error& error) {
+    if (error.reason() != Reason::kConnect && error.reason() != Reason::kParse) throw;
+    throw Error(error.reason(), error.what(), kAddressCure);
   }
-  // A daemon that answered says more about what to mend than one that is not there.
-  const Error& telling = *std::ranges::min_element(failures, {}, [](const Error& error) {
-    return error.reason() == Reason::kConnect || error.reason() == Reason::kTimeout;
-  });
-  std::string message = failures.front().what();
-  for (std::size_t i = 1; i < failures.size(); ++i) message += fmt::format("; {}", failures[i].what());
-  const bool wrong_address = telling.reason() == Reason::kConnect || telling.reason() == Reason::kParse;
-  throw Error(telling.reason(), message, wrong_address ? kAddressCure : telling.cure());
 }
 
 void Restd::FindVersion(const Deadline& deadline, const std::function<void(const FetchList&)>& read) {

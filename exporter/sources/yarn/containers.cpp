@@ -6,18 +6,12 @@
 
 #include "io/error.h"
 #include "model/text.h"
+#include "sources/hadoop/container_id.h"
 #include "sources/hadoop/resource_manager.h"
 #include "sources/yarn/resources.h"
 
 namespace exporter::yarn {
 namespace {
-
-// container_[eEPOCH_]TIME_APPLICATION_ATTEMPT_NUMBER belongs to application_TIME_APPLICATION.
-std::string ApplicationOf(std::string_view container) {
-  const std::vector<std::string_view> words = Split(container, '_');
-  if (words.size() != 5 && words.size() != 6) throw Error(Reason::kParse, "\"id\" is not a container id");
-  return fmt::format("application_{}_{}", words[words.size() - 4], words[words.size() - 3]);
-}
 
 void AddContainer(const Json& record, std::map<std::string, Allocation>& by_application) {
   // Like the ResourceManager's sums, these leave out queued and opportunistic containers.
@@ -25,7 +19,8 @@ void AddContainer(const Json& record, std::map<std::string, Allocation>& by_appl
   const std::string_view id = record["id"].String();
   const std::string_view user = record["user"].StringOr();
   const Resources held = ReadVcoresAndMebibytes(record["totalVCoresNeeded"], record["totalMemoryNeededMB"]);
-  const std::string application = ApplicationOf(id);
+  const std::string application = hadoop::ApplicationOf(id);
+  if (application.empty()) throw Error(Reason::kParse, "\"id\" is not a container id");
 
   Allocation& allocation = by_application[application];
   allocation.id = allocation.job_id = application;

@@ -7,6 +7,7 @@
 #include "io/http.h"
 #include "io/url.h"
 #include "settings/client.h"
+#include "sources/failover.h"
 #include "sources/yunikorn/metrics_api.h"
 #include "sources/yunikorn/records.h"
 
@@ -30,7 +31,8 @@ class YuniKornSource : public Source {
 
   Snapshot Poll(const Deadline& deadline) override {
     Snapshot snapshot;
-    FindScheduler(deadline);
+    TryEachAddress(current_, urls_.size(), deadline, AnswersFirst,
+                   [&](const Deadline& share) { partitions_ = ReadPartitions(share); });
     ReadNodes(snapshot, deadline);
 
     // Each part leaves time for those after it, should it hang.
@@ -43,19 +45,6 @@ class YuniKornSource : public Source {
   }
 
  private:
-  // Moves the first address that lists partitions to the front.
-  void FindScheduler(const Deadline& deadline) {
-    for (std::size_t untried = urls_.size();; --untried) {
-      try {
-        partitions_ = ReadPartitions(deadline.Share(untried));
-        return;
-      } catch (const Error&) {
-        std::rotate(urls_.begin(), urls_.begin() + 1, urls_.end());
-        if (untried == 1) throw;
-      }
-    }
-  }
-
   std::vector<std::string> ReadPartitions(const Deadline& deadline) {
     const std::string url = UrlOf("partitions");
     const std::string check_address =
@@ -149,9 +138,10 @@ class YuniKornSource : public Source {
     return rest;
   }
 
-  std::string UrlOf(const std::string& path) const { return urls_.front() + "/ws/v1/" + path; }
+  std::string UrlOf(const std::string& path) const { return urls_[current_] + "/ws/v1/" + path; }
 
   std::vector<std::string> urls_;
+  std::size_t current_ = 0;
   HttpClient http_;
   std::unique_ptr<MetricsApi> metrics_api_;
   std::vector<std::string> partitions_;

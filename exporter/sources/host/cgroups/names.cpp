@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sources/hadoop/container_id.h"
 #include "sources/host/kernel_text.h"
 
 namespace exporter::host {
@@ -58,7 +59,8 @@ std::string_view SlurmRootOf(std::string_view parent) {
 std::optional<TenantId> RecognizeCgroup(std::string_view parent, std::string_view name) {
   if (const auto job = SlurmJobName(parent, name); !job.empty()) return TenantId{kSlurm, std::string(job)};
   if (const auto uid = PodUid(parent, name); !uid.empty()) return TenantId{kKubernetes, uid};
-  if (const auto app = YarnApplicationOf(name); !app.empty()) return TenantId{kYarn, app, std::string(name)};
+  if (const auto app = hadoop::ApplicationOf(name); !app.empty())
+    return TenantId{kYarn, app, std::string(name)};
   if (IsUuid(name) && LastName(parent).find("mesos") != std::string_view::npos) {
     return TenantId{kMesos, std::string(name)};
   }

@@ -1,6 +1,7 @@
 #include "sources/host/processes/markers.h"
 
 #include "model/text.h"
+#include "sources/hadoop/container_id.h"
 #include "sources/host/kernel_text.h"
 
 namespace exporter::host {
@@ -40,7 +41,7 @@ void AddGpus(Tenant& task, const Environment& environment, const std::string& ve
 
 std::optional<Tenant> YarnContainerOf(const Environment& environment) {
   const std::string_view container = environment["CONTAINER_ID"];
-  const std::string application = YarnApplicationOf(container);
+  const std::string application = hadoop::ApplicationOf(container);
   if (application.empty()) return std::nullopt;
   // Containers may all run as one user, such as `nobody`; the variable names the application's.
   return Tenant{.id = {kYarn, application, std::string(container)},
