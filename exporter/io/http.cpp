@@ -66,6 +66,7 @@ struct HttpClient::Session {
     CURLM* multi;
     HttpTransfer transfer;
     Call call;
+    bool repeated = false;
   };
 
   // The transfers of one call to Get() or GetMany().
@@ -100,12 +101,13 @@ struct HttpClient::Session {
     }
 
    private:
-    void Start(std::optional<Call> call) {
+    void Start(std::optional<Call> call, bool repeated = false) {
       while (call) {
         try {
           const Deadline own{std::min(deadline_.at, Clock::now() + timeout_), deadline_.stop};
           auto flight = std::make_unique<Flight>(session_, call->request, own, sink_);
           flight->call = std::move(*call);
+          flight->repeated = repeated;
           CURL* const handle = flight->transfer.handle();
           flights_.emplace(handle, std::move(flight));
           return;
@@ -119,6 +121,8 @@ struct HttpClient::Session {
     void Land(CURL* handle, CURLcode result) {
       std::unique_ptr<Flight> flight = std::move(flights_.extract(handle).mapped());
       const Call call = std::move(flight->call);
+      // slurmrestd now and then drops a new connection unread. libcurl tries again only on a reused one.
+      if (!flight->repeated && flight->transfer.DroppedUnanswered(result)) return Start(call, true);
       std::optional<HttpReply> reply;
       std::optional<Error> failure;
       try {

@@ -225,6 +225,13 @@ Error HttpTransfer::ErrorOf(CURLcode result) const {
           cause != 0 ? std::generic_category().message(static_cast<int>(cause)) : curl_easy_strerror(result)};
 }
 
+bool HttpTransfer::DroppedUnanswered(CURLcode result) const {
+  long head_bytes = 0;
+  curl_easy_getinfo(handle(), CURLINFO_HEADER_SIZE, &head_bytes);
+  return head_bytes == 0 &&
+         (result == CURLE_SEND_ERROR || result == CURLE_RECV_ERROR || result == CURLE_GOT_NOTHING);
+}
+
 HttpReply HttpTransfer::Finish(CURLcode result) {
   if (!error_body_cut_) {
     if (failure_) std::rethrow_exception(failure_);

@@ -38,6 +38,8 @@ class HttpTransfer {
   ~HttpTransfer();
 
   CURL* handle() const { return handle_.get(); }
+  // Whether the other side took the connection and ended it without a word.
+  bool DroppedUnanswered(CURLcode result) const;
   // Throws Error unless the whole reply came.
   HttpReply Finish(CURLcode result);
 

@@ -2,6 +2,9 @@
 
 import base64
 import json
+import os
+import socket
+import struct
 
 import pytest
 
@@ -107,6 +110,23 @@ def test_a_second_daemon_takes_over(fault):
     ):
         page = exporter.wait(lambda page: page.value("source_up"))
     assert page.by("node_info", "node") == {"n01": 1}
+
+
+def reset(request):
+    request.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    os.close(request.connection.detach())
+
+
+@pytest.mark.parametrize("drop", [reset, lambda _: None], ids=["reset", "closed"])
+@pytest.mark.parametrize(("drops", "up"), [(1, 1), (2, 0)])
+def test_a_new_connection_that_is_dropped_is_tried_once_more(drop, drops, up):
+    served = Api(45).routes([Api(45).node("a")])
+    path = "/slurm/v0.0.45/nodes"
+    answers = iter([drop] * drops + [served[path]])
+    with MockServer(served | {path: lambda _: next(answers)}) as server:
+        page = Page(run("once", settings={"sources": [source(server)]}).stdout)
+    assert page.value("source_up") == up
+    assert [request.target for request in server.requests].count(path) == 2
 
 
 def test_a_missing_socket_is_named(tmp_path):
