@@ -4,6 +4,8 @@
 # maximum over exporters, so that a pair watching one cluster counts once.
 groups:
   - name: cluster_exporter_idle
+    # These rules read every job. Their windows overlap even at this pace, so they miss no sample.
+    interval: 2m
     rules:
       # ---- Thresholds. Change them here; the rules below hold no others. ----
 
@@ -46,6 +48,9 @@ groups:
             job_id:cluster_allocated_gpus:avg5m unless job_id:cluster_mostly_idle_gpus:avg5m
           )
 
+      - record: worker:cluster_allocated_gpus:avg5m
+        expr: max by (cluster, source, node, worker) (avg_over_time(cluster_node_allocated{resource="gpu"}[5m]) > 0)
+
       - record: node:cluster_mostly_idle_cpus:avg5m
         expr: |
           sum by (cluster, source, node) (
@@ -55,10 +60,10 @@ groups:
             )
           ) >= scalar(threshold:idle_cpu:cores)
           unless on (cluster, node) (
-            max_over_time(cluster_node_allocated{resource="gpu"}[5m]) > 0
+            worker:cluster_allocated_gpus:avg5m
             unless on (cluster, node) (
-              avg_over_time(cluster_node_idle_allocated{resource="gpu"}[5m])
-              > avg_over_time(cluster_node_allocated{resource="gpu"}[5m]) * scalar(threshold:idle_gpu:ratio)
+              max by (cluster, source, node, worker) (avg_over_time(cluster_node_idle_allocated{resource="gpu"}[5m]))
+              > worker:cluster_allocated_gpus:avg5m * scalar(threshold:idle_gpu:ratio)
             )
           )
           unless on (cluster, source, node) (

@@ -1,6 +1,6 @@
 # In each quiet case, the job `control` differs in the one respect tested, and does fire.
 rule_files: [../../config/rules.yml]
-evaluation_interval: 1m
+evaluation_interval: 2m  # promtool ignores the group's own.
 
 tests:
   - name: idle CPUs fire once for two exporters, and a lost scrape does not reset the wait

@@ -1,6 +1,6 @@
 # In each quiet case, `control` differs in the one respect tested, and does fire.
 rule_files: [../../config/rules.yml]
-evaluation_interval: 1m
+evaluation_interval: 2m  # promtool ignores the group's own.
 
 tests:
   - name: two exporters and the host's own give one alert, and a lost scrape does not reset the wait

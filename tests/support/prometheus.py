@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import yaml
 
-from support import free_port, wait_for
+from support import ROOT, free_port, wait_for
 from support.exporter import direct
 from support.page import Labels
 
@@ -18,6 +18,14 @@ from support.page import Labels
 def scrape_job(*addresses: str, **options: Any) -> dict[str, Any]:
     targets = [{"targets": list(addresses)}]
     return {"job_name": "cluster_exporter", "honor_labels": True, "static_configs": targets} | options
+
+
+def unpaced_rules() -> Any:
+    """The shipped rules, evaluated as often as Prometheus is told to and not at a group's own interval."""
+    rules = yaml.safe_load((ROOT / "config" / "rules.yml").read_text())
+    for group in rules["groups"]:
+        group.pop("interval", None)
+    return rules
 
 
 class Prometheus:

@@ -3,19 +3,23 @@
 import contextlib
 import copy
 import importlib
+import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+import yaml
 
 from live.dashboards.history import RECEIVE_HISTORY, write_history
 from live.dashboards.preview import Preview, Shown, open_preview
-from support import ROOT, wait_for
+from support import wait_for
 from support.clusters import Cluster, mesos
 from support.exporter import Exporter
 from support.mock import MockServer
 from support.page import Page
-from support.prometheus import Prometheus, scrape_job
+from support.prometheus import Prometheus, scrape_job, unpaced_rules
 
 # The host source watches the Slurm cluster's node, so that one machine is seen twice.
 CLUSTERS = {
@@ -93,9 +97,10 @@ def open_world(exporter_count: int) -> Iterator[World]:
                 exporter.wait(lambda page: _measured(page) and not page.series("job_info", name="nightly"))
 
             job = scrape_job(*(exporter.address for exporter in exporters))
-            rules = (ROOT / "config" / "rules.yml",)
+            rules = Path(stack.enter_context(tempfile.NamedTemporaryFile()).name)
+            rules.write_text(yaml.safe_dump(unpaced_rules()))
             prometheus = stack.enter_context(
-                Prometheus(job, rule_files=rules, interval="2s", flags=[RECEIVE_HISTORY])
+                Prometheus(job, rule_files=(rules,), interval="2s", flags=[RECEIVE_HISTORY])
             )
             scraped = f"count(sum_over_time(up[1m]) >= 3) == {exporter_count}"
             wait_for(lambda: prometheus.query(scraped), "three scrapes", 90)

@@ -4,17 +4,17 @@ import re
 
 import yaml
 
-from support import MIB, ROOT, wait_for
+from support import MIB, wait_for
 from support.exporter import Exporter
 from support.labs.yarn import YarnLab
-from support.prometheus import Prometheus, scrape_job
+from support.prometheus import Prometheus, scrape_job, unpaced_rules
 
 FIRING = 'ALERTS{alertname="ClusterNodeIdleAllocatedCpus", alertstate="firing", cluster="lab"}'
 
 
 def shipped_rules_without_the_wait(folder):
     """The hold is `for`, together with the window that carries an alert over a lost poll."""
-    rules = yaml.safe_load((ROOT / "config" / "rules.yml").read_text())
+    rules = unpaced_rules()
     for group in rules["groups"]:
         for rule in group["rules"]:
             rule["expr"] = re.sub(r"\[\d+m\]", "[5s]", rule["expr"])
