@@ -81,6 +81,10 @@ export class DataSource {
     return reply.data;
   }
 
+  get rangeVariable() {
+    return { __range: { value: `${this.range.to.unix() - this.range.from.unix()}s` } };
+  }
+
   private get span() {
     return { start: `${this.range.from.unix()}`, end: `${this.range.to.unix()}` };
   }

@@ -32,13 +32,13 @@ export interface Loaded {
   values: FieldDisplay[];
 }
 
-function timeVariables(panel: Panel, { range, scrapeSeconds }: DataSource) {
+function timeVariables(panel: Panel, { range, rangeVariable, scrapeSeconds }: DataSource) {
   const least = panel.interval ?? `${scrapeSeconds}s`;
   const { interval, intervalMs } = rangeUtil.calculateInterval(range, panel.maxDataPoints ?? DEFAULT_POINTS, least);
   return {
     __interval: { value: interval },
     __interval_ms: { value: intervalMs },
-    __range: { value: `${range.to.unix() - range.from.unix()}s` },
+    ...rangeVariable,
     __rate_interval: { value: `${Math.max(intervalMs / 1000 + scrapeSeconds, 4 * scrapeSeconds)}s` },
   };
 }

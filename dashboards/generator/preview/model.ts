@@ -1,7 +1,7 @@
 // The parts of a dashboard's JSON that the preview reads.
 
 import type { DataTransformerConfig, FieldConfigSource, ReduceDataOptions } from "@grafana/data";
-import type { TableCellHeight, VizLegendOptions, VizTextDisplayOptions } from "@grafana/schema";
+import type { TableCellHeight, VariableHide, VizLegendOptions, VizTextDisplayOptions } from "@grafana/schema";
 import type { BigValueColorMode, BigValueJustifyMode, BigValueTextMode } from "@grafana/ui";
 
 export interface Target {
@@ -49,6 +49,7 @@ export interface Variable {
   multi?: boolean;
   includeAll?: boolean;
   allValue?: string;
+  hide?: VariableHide;
   current?: { value: string };
 }
 

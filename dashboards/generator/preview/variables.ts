@@ -21,7 +21,7 @@ async function optionsOf({ type, query, regex = "/(.*)/" }: Variable, scene: Emb
       return { label, value };
     });
   }
-  const texts = await source.options(sceneGraph.interpolate(scene, query, {}, formatVariable));
+  const texts = await source.options(sceneGraph.interpolate(scene, query, source.rangeVariable, formatVariable));
   const values = texts.flatMap((text) => new RegExp(regex.slice(1, -1)).exec(text)?.[1] ?? []);
   return values.map((value) => ({ label: value, value }));
 }
@@ -35,12 +35,12 @@ export async function resolveVariables(variables: Variable[], chosen: Chosen, so
     body: new SceneFlexLayout({ children: [] }),
   });
   for (const variable of variables) {
-    const { name, label, multi: isMulti, includeAll, allValue } = variable;
+    const { name, label, multi: isMulti, includeAll, allValue, hide } = variable;
     const options = await optionsOf(variable, scene, source);
     const value = chosen[name] ?? variable.current?.value ?? options[0]?.value ?? "";
     const text = value === "$__all" ? "All" : (options.find((option) => option.value === value)?.label ?? value);
-    const resolved = new CustomVariable({ name, label, isMulti, includeAll, allValue, options, value, text });
+    const resolved = new CustomVariable({ name, label, isMulti, includeAll, allValue, hide, options, value, text });
     set.setState({ variables: [...set.state.variables, resolved] });
   }
-  return { scene, variables: set.state.variables as CustomVariable[] };
+  return { scene, variables: (set.state.variables as CustomVariable[]).filter(({ state }) => !state.hide) };
 }

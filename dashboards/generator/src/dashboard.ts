@@ -20,9 +20,18 @@ const fromQuery = (name: string, label: string, query: string) =>
 export const oneOf = (name: string, label: string, selector: string) =>
   fromQuery(name, label, `label_values(${selector}, ${name})`).sort(sdk.VariableSort.NaturalAsc);
 
+const allByDefault = (variable: sdk.QueryVariableBuilder) =>
+  variable.multi(true).includeAll(true).current({ text: "All", value: "$__all" });
+
 /** Any values of the label `name`. All, the default, also matches series that lack it. */
 export const someOf = (name: string, label: string, selector: string) =>
-  oneOf(name, label, selector).multi(true).includeAll(true).allValue(".*").current({ text: "All", value: "$__all" });
+  allByDefault(oneOf(name, label, selector)).allValue(".*");
+
+/** Every value that the result of `expr` has for `label`, found anew at each refresh. */
+export const hidden = (name: string, label: string, expr: string) =>
+  allByDefault(fromQuery(name, name, `query_result(group by (${label}) (${expr}))`))
+    .regex(`/${label}="(.*)"/`)
+    .hide(sdk.VariableHide.HideVariable);
 
 /** The first option is the default. */
 export function choice(name: string, label: string, values: [Option, ...Option[]]) {

@@ -103,18 +103,20 @@ function metricCells(table: Table) {
   const families = distinct(columns.map(({ family }) => family)).join("|");
   const resources = distinct(columns.map(({ resource }) => resource)).join("|");
   const selector = `{__name__=~"cluster_(${families})", resource=~"${resources}", ${table.scope}}`;
-  return [joinLabels("column", "/", ["__name__", "resource"], amongRows(table, selector))];
+  return [joinLabels("column", "/", ["__name__", "resource"], selector)];
 }
 
-function computedCells(table: Table) {
-  const cells = table.columns
+const computedCells = (table: Table) =>
+  table.columns
     .filter((column) => column.kind === "computed")
     .map(({ field, expr }) => withLabel("column", field, expr));
-  return cells.length === 0 ? [] : [`(${amongRows(table, anyOf(cells))})`];
-}
 
 function queries(table: Table) {
-  const cells = [...metricCells(table), ...computedCells(table), ...(table.cells ? [table.cells] : [])];
+  const ofColumns = [...metricCells(table), ...computedCells(table)];
+  const cells = [
+    ...(ofColumns.length === 0 ? [] : [amongRows(table, anyOf(ofColumns))]),
+    ...(table.cells ? [table.cells] : []),
+  ];
   const lists = table.columns.filter((column) => column.kind === "list");
   return [
     tableQuery("rows", rowsQuery(table)),

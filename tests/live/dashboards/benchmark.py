@@ -12,19 +12,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+import yaml
+
 from bench.kinds import serve
 from bench.probe import Process, scrape
 from bench.shapes import Shape
 from bench.totals import excerpt
 from live.dashboards.history import RECEIVE_HISTORY, write_history
-from live.dashboards.preview import NAMES, open_preview
-from support import ROOT, wait_for
+from live.dashboards.preview import ALL_ROWS, NAMES, open_preview
+from support import wait_for
 from support.exporter import Exporter, Settings
 from support.page import Page
-from support.prometheus import Prometheus
+from support.prometheus import Prometheus, unpaced_rules
 
 SCRAPE_SECONDS = 15
-REPEATS = 3
+REPEATS = 5
+TARGET = {"job": "cluster_exporter", "instance": "exporter"}
 
 
 def mostly_measured(exporter: Exporter) -> bool:
@@ -50,15 +53,29 @@ def large_page(kind: str, nodes: int, jobs: int) -> Page:
     return page
 
 
+def finished_jobs(page: Page) -> Page:
+    """A copy of every tenth job, under another id."""
+    chosen = {labels["job_id"] for labels, _ in page.series("job_info")[::10]}
+    copies = Page("")
+    for family, series in page.families.items():
+        copies.families[family] = [
+            (labels | {"job_id": f"{labels['job_id']}-finished"}, value)
+            for labels, value in series
+            if labels.get("job_id") in chosen
+        ]
+    return copies
+
+
 @contextlib.contextmanager
 def with_history(page: Page, rules: Path) -> Iterator[tuple[Prometheus, range]]:
     """The hour ends in the future, so that the rules still find data once it is written."""
-    end = int(time.time()) + 600
+    end = int(time.time()) + 900
     times = range(end - 3600, end, SCRAPE_SECONDS)
     with Prometheus(
         rule_files=(rules,), interval=f"{SCRAPE_SECONDS}s", flags=[RECEIVE_HISTORY]
     ) as prometheus:
-        write_history(prometheus.url, page, {"job": "cluster_exporter", "instance": "exporter"}, times)
+        write_history(prometheus.url, finished_jobs(page), TARGET, times[: len(times) // 2])
+        write_history(prometheus.url, page, TARGET, times)
         yield prometheus, times
 
 
@@ -71,7 +88,7 @@ def cost_of(requests: list[str], process: Process) -> tuple[float, float]:
 
 def report(name: str, costs: list[tuple[float, float]]) -> None:
     clock, cpu = (median(column) for column in zip(*costs, strict=True))
-    print(f"{name:<10}{clock:>8.2f} s{cpu:>8.2f} CPU s", flush=True)
+    print(f"{name:<16}{clock:>8.2f} s{cpu:>8.2f} CPU s", flush=True)
 
 
 def time_dashboards(prometheus: Prometheus, times: range, page: Page) -> None:
@@ -80,14 +97,17 @@ def time_dashboards(prometheus: Prometheus, times: range, page: Page) -> None:
         requests = {
             name: preview.show(name, (times.start, times.stop), job_id=largest_job).requests for name in NAMES
         }
+        for name in ("jobs", "finished"):
+            shown = preview.show(name, (times.start, times.stop), rows=ALL_ROWS, finished_rows=ALL_ROWS)
+            requests[f"{name}, all"] = shown.requests
     process = Process(prometheus.process.pid)
-    for name in NAMES:
-        report(name, [cost_of(requests[name], process) for _ in range(REPEATS)])
+    for name, each in requests.items():
+        report(name, [cost_of(each, process) for _ in range(REPEATS)])
 
 
 def time_rules(prometheus: Prometheus, rules: Path) -> None:
     """Prometheus's own timing, which includes storing results and filling in each alert's text."""
-    rules.write_text((ROOT / "config" / "rules.yml").read_text())
+    rules.write_text(yaml.safe_dump(unpaced_rules()))
     prometheus.process.send_signal(signal.SIGHUP)
     wait_for(lambda: prometheus.query("ALERTS"), "the first alerts", 120)
     process, costs = Process(prometheus.process.pid), []

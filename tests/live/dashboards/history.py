@@ -11,6 +11,7 @@ from support.page import Labels, Page
 
 RECEIVE_HISTORY = "--web.enable-remote-write-receiver"
 SERIES_PER_REQUEST = 2000
+HEADERS = {"Content-Type": "application/x-protobuf", "Content-Encoding": "snappy"}
 
 
 def _varint(number: int) -> bytes:
@@ -51,4 +52,5 @@ def write_history(prometheus: str, page: Page, target: Labels, times: Sequence[i
     """Stores the page as if it had been scraped from `target` at each of `times`."""
     series = _series(page, target, times)
     while batch := list(itertools.islice(series, SERIES_PER_REQUEST)):
-        direct.open(urllib.request.Request(f"{prometheus}/api/v1/write", _snappy(b"".join(batch)))).close()
+        body = _snappy(b"".join(batch))
+        direct.open(urllib.request.Request(f"{prometheus}/api/v1/write", body, HEADERS)).close()

@@ -18,6 +18,7 @@ from support.mock import MockServer, Reply, Route
 DASHBOARDS = ROOT / "dashboards"
 GENERATOR = DASHBOARDS / "generator"
 NAMES = sorted(path.stem for path in DASHBOARDS.glob("*.json"))
+ALL_ROWS = "1000000"  # The value of "All" where a variable limits a table.
 
 Cell = dict[str, str]  # `name` and `text`, and where it has them, `link` and `color`.
 

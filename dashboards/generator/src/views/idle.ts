@@ -2,9 +2,10 @@ import { dashboard, textBox } from "../dashboard";
 import { color, CPU, GPU, IDLE, IDLE_COLOR, MEASURABLE, MEASURED, width } from "../fields";
 import { TO_JOB, TO_NODE, TO_QUEUE, TO_USER, UID } from "../links";
 import { stat } from "../panels";
-import { once, resource, series, SOURCE } from "../promql";
+import { joinLabels, once, resource, series, SOURCE } from "../promql";
 import { idleOf, rankBy, RANKED, TOP } from "../ranking";
-import { computed, label, metric, rowValue, table, type Table } from "../table";
+import { shortlist } from "../shortlist";
+import { computed, given, label, metric, rowValue, table, type Table } from "../table";
 import { HOW_TO_MEASURE } from "../usage";
 
 const FLOOR = "A floor: what is not measured counts as busy.";
@@ -38,22 +39,31 @@ const idleColumns = (level: string) =>
     metric(`${title} allocated`, `${level}_allocated`, id, allocated),
   ]);
 
+const top = (idle: string) => `topk(${TOP}, ${idle} > 0)`;
+
 /** The largest of `idle`. Only the ranked resource is read, so only its columns show. */
-function ranking(what: string, idle: string, rest: Pick<Table, "key" | "size" | "info" | "columns">) {
+function ranking(
+  what: string,
+  idle: string,
+  rest: Pick<Table, "key" | "size" | "info" | "scope" | "cells" | "columns">,
+) {
   return table({
     title: `${what} by idle \${resource:text}`,
     description: `The top ${TOP} at the end of the range. ${FLOOR}`,
     empty: `None is idle, or this source has no idle figures for ${what.toLowerCase()}. ${HOW_TO_MEASURE}`,
-    rows: `topk(${TOP}, ${idle} > 0)`,
+    rows: top(idle),
     scope: `${SOURCE}, ${RANKED}`,
     ...rest,
   });
 }
 
-const byJob = ranking("Jobs", idleOf("job", "job_id"), {
+const idlest = shortlist("idlest_jobs", "job_id", top(idleOf("job", "job_id")));
+
+const byJob = ranking("Jobs", idleOf("job", "job_id", idlest.matcher), {
   size: [24, 9],
   key: ["job_id"],
-  info: series("job_info", SOURCE),
+  info: series("job_info", SOURCE, idlest.matcher),
+  scope: `${SOURCE}, ${RANKED}, ${idlest.matcher}`,
   columns: [
     label("Job", "job_id", { ...TO_JOB, ...width(330) }),
     label("Name", "name", width(200)),
@@ -70,17 +80,15 @@ const byUser = ranking("Users", idleOf("user", "user"), {
   columns: [label("User", "user", TO_USER), ...idleColumns("user")],
 });
 
-const idleByQueue = (...matchers: string[]) =>
-  `sum by (queue) (${idleOf("job", "job_id, queue", 'queue!=""', ...matchers)})`;
+const IDLE_BY_QUEUE = `sum by (queue, resource) (${idleOf("job", "job_id, queue, resource", 'queue!=""')})`;
 
-const byQueue = ranking("Queues", idleByQueue(), {
+const byQueue = ranking("Queues", IDLE_BY_QUEUE, {
   size: [7, 8],
   key: ["queue"],
+  cells: joinLabels("column", "", ["resource"], top(IDLE_BY_QUEUE)),
   columns: [
     label("Queue", "queue", TO_QUEUE),
-    ...MEASURABLE.map(({ id, title, measured }) =>
-      computed(`${title} held idle`, idleByQueue(resource(id)), { ...measured, ...IDLE }),
-    ),
+    ...MEASURABLE.map(({ id, title, measured }) => given(`${title} held idle`, id, { ...measured, ...IDLE })),
   ],
 });
 
@@ -120,6 +128,7 @@ export const idle = dashboard({
     rankBy(),
     textBox("core_hour_price", "Price of a core-hour", "0.04"),
     textBox("gpu_hour_price", "Price of a GPU-hour", "2"),
+    idlest.variable,
   ],
   panels: [
     overRange("Idle core-hours", idleHours("scheduler", "source", CPU.id), MEASURED),

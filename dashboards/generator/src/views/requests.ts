@@ -5,24 +5,31 @@ import { BYTES, color, COUNT, CPU, width } from "../fields";
 import { TO_USER, UID } from "../links";
 import { joinLabels, once, series, SOURCE, withLabel } from "../promql";
 import { idleOf, rankBy, TOP } from "../ranking";
+import { shortlist } from "../shortlist";
 import { given, label, table } from "../table";
 
 /** A scheduler's own figures miss short-lived processes, so they are too low to size a request by. */
-const EXACTLY_MEASURED = series("job_info", SOURCE, 'usage_basis=~"cgroup|process"', 'name!=""');
+const exactlyMeasured = (...matchers: string[]) =>
+  series("job_info", SOURCE, 'usage_basis=~"cgroup|process"', 'name!=""', ...matchers);
 
 const withName = (expr: string, info: string) =>
   `${expr} * on (job_id) group_left (name) topk by (job_id) (1, ${info})`;
 
-const wasteful = `topk(${TOP}, sum by (user, name) (${withName(idleOf("job", "job_id, user"), EXACTLY_MEASURED)}) > 0)`;
+function mostWasteful(...matchers: string[]) {
+  const idle = withName(idleOf("job", "job_id, user", ...matchers), exactlyMeasured(...matchers));
+  return `topk(${TOP}, sum by (user, name) (${idle}) > 0)`;
+}
 
-const figure = (name: string) => series(`job_${name}`, SOURCE, 'resource=~"cpu|memory"');
+const names = shortlist("wasteful_names", "name", mostWasteful());
+const RUNS = `last_over_time(${exactlyMeasured(names.matcher)}[$__range])`;
+const runs = shortlist("their_runs", "job_id", RUNS, `count(${once("job_id", RUNS)})`);
+const wasteful = mostWasteful(runs.matcher);
+
+const figure = (name: string) => series(`job_${name}`, SOURCE, 'resource=~"cpu|memory"', runs.matcher);
 const requested = withLabel("figure", "allocated", figure("allocated"));
 const peak = withLabel("figure", "used", `max_over_time(${figure("used")}[$__range])`);
 
-const largestByName = once(
-  "user, name, figure, resource",
-  withName(`(${requested} or ${peak})`, `last_over_time(${EXACTLY_MEASURED}[$__range])`),
-);
+const largestByName = once("user, name, figure, resource", withName(`(${requested} or ${peak})`, RUNS));
 
 // Grafana would calculate with a missing peak as if it were 0.
 const withBothPeaks = {
@@ -77,6 +84,6 @@ export const requests = dashboard({
   title: "Suggested requests",
   description: "What wasteful jobs ask for, and what would have been enough.",
   readsWholeRange: true,
-  variables: [rankBy()],
+  variables: [rankBy(), names.variable, runs.variable],
   panels: [suggestions],
 });
