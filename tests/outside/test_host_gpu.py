@@ -5,6 +5,7 @@ Run with `pytest -s` to see the figures.
 
 import contextlib
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,8 @@ import pytest
 from support import MIB
 from support.exporter import Exporter
 from support.page import Page
+
+pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs an NVIDIA GPU")
 
 MATRICES = """
 import sys, time, torch
