@@ -1,8 +1,8 @@
 // The exporter reports only what is active. What has finished is found in Prometheus's history.
 
 import { RESOURCES } from "./fields";
-import { joinLabels, once, series, SOURCE } from "./promql";
-import { given } from "./table";
+import { once, series, SOURCE } from "./promql";
+import { given, resourceCells } from "./table";
 
 /** While a source or its list of jobs cannot be read, everything would seem to have finished. */
 const READABLE = `${series("source_up", SOURCE)} == 1
@@ -14,11 +14,6 @@ export const ended = (key: string, past: string, active: string) =>
 
 /** A table's `cells`: the most that each ended row held. */
 export const heldCells = (key: string, allocated: string, active: string) =>
-  joinLabels(
-    "column",
-    "",
-    ["resource"],
-    once(`${key}, resource`, ended(key, `max_over_time(${allocated}[$__range])`, active)),
-  );
+  resourceCells(once(`${key}, resource`, ended(key, `max_over_time(${allocated}[$__range])`, active)));
 
 export const HELD_COLUMNS = RESOURCES.map(({ id, title, allocated }) => given(`${title} held`, id, allocated));

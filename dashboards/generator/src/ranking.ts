@@ -7,6 +7,8 @@ import { once, resource, series, SOURCE } from "./promql";
 export const TOP = 50;
 export const RANKED = resource("$resource");
 
+export const top = (idle: string) => `topk(${TOP}, ${idle} > 0)`;
+
 export const rankBy = () =>
   choice("resource", "Rank by", [
     ["CPUs", CPU.id],

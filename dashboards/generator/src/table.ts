@@ -47,6 +47,9 @@ export const computed = (title: string, expr: string, look: Look): Column => ({
 /** A column of the table's own `cells`. */
 export const given = (title: string, field: string, look: Look): Column => ({ kind: "given", title, field, look });
 
+/** `cells` whose columns are the resources of `expr`. */
+export const resourceCells = (expr: string) => joinLabels("column", "", ["resource"], expr);
+
 /** The value of the table's `rows`. */
 export const rowValue = (title: string, look: Look) => given(title, "Value", look);
 

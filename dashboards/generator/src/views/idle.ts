@@ -2,10 +2,10 @@ import { dashboard, textBox } from "../dashboard";
 import { color, CPU, GPU, IDLE, IDLE_COLOR, MEASURABLE, MEASURED, width } from "../fields";
 import { TO_JOB, TO_NODE, TO_QUEUE, TO_USER, UID } from "../links";
 import { stat } from "../panels";
-import { joinLabels, once, resource, series, SOURCE } from "../promql";
-import { idleOf, rankBy, RANKED, TOP } from "../ranking";
+import { once, resource, series, SOURCE } from "../promql";
+import { idleOf, rankBy, RANKED, top, TOP } from "../ranking";
 import { shortlist } from "../shortlist";
-import { computed, given, label, metric, rowValue, table, type Table } from "../table";
+import { computed, given, label, metric, resourceCells, rowValue, table, type Table } from "../table";
 import { HOW_TO_MEASURE } from "../usage";
 
 const FLOOR = "A floor: what is not measured counts as busy.";
@@ -38,8 +38,6 @@ const idleColumns = (level: string) =>
     metric(`${title} held idle`, `${level}_idle_allocated`, id, { ...measured, ...IDLE }),
     metric(`${title} allocated`, `${level}_allocated`, id, allocated),
   ]);
-
-const top = (idle: string) => `topk(${TOP}, ${idle} > 0)`;
 
 /** The largest of `idle`. Only the ranked resource is read, so only its columns show. */
 function ranking(
@@ -85,7 +83,7 @@ const IDLE_BY_QUEUE = `sum by (queue, resource) (${idleOf("job", "job_id, queue,
 const byQueue = ranking("Queues", IDLE_BY_QUEUE, {
   size: [7, 8],
   key: ["queue"],
-  cells: joinLabels("column", "", ["resource"], top(IDLE_BY_QUEUE)),
+  cells: resourceCells(top(IDLE_BY_QUEUE)),
   columns: [
     label("Queue", "queue", TO_QUEUE),
     ...MEASURABLE.map(({ id, title, measured }) => given(`${title} held idle`, id, { ...measured, ...IDLE })),

@@ -53,13 +53,11 @@ const active = table({
   ],
 });
 
-function listedLongest(scope: string) {
-  const info = series("job_info", scope);
-  const scrapes = once("job_id", `count_over_time(${info}[$__range])`);
-  return `topk($finished_rows, ${ended("job_id", scrapes, series("job_info", SOURCE))})`;
-}
+const EVERY_JOB = series("job_info", SOURCE);
+const TIMES_LISTED = once("job_id", `count_over_time(${series("job_info", CHOSEN)}[$__range])`);
+const LISTED_LONGEST = `topk($finished_rows, ${ended("job_id", TIMES_LISTED, EVERY_JOB)})`;
 
-const gone = shortlist("finished_jobs", "job_id", listedLongest(CHOSEN), "vector($finished_rows)");
+const gone = shortlist("finished_jobs", "job_id", LISTED_LONGEST, "vector($finished_rows)");
 const GONE = `${CHOSEN}, ${gone.matcher}`;
 // Not narrowed by user or queue: a job that was moved to another queue has not finished.
 const STILL_LISTED = series("job_info", SOURCE, gone.matcher);
@@ -77,10 +75,7 @@ const finishedTable = table({
   columns: [...NAMING, ...HELD_COLUMNS],
 });
 
-const FILTERS = [
-  someOf("user", "User", series("job_info", SOURCE)),
-  someOf("queue", "Queue", series("job_info", SOURCE)),
-];
+const FILTERS = [someOf("user", "User", EVERY_JOB), someOf("queue", "Queue", EVERY_JOB)];
 
 export const jobs = dashboard({
   uid: UID.jobs,

@@ -13,8 +13,8 @@ import {
 } from "../fields";
 import { TO_IDLE, TO_NODES, UID } from "../links";
 import { graph, stat, type Heading } from "../panels";
-import { anyOf, countByState, joinLabels, once, resource, series, SOURCE, withLabel } from "../promql";
-import { given, label, table } from "../table";
+import { anyOf, countByState, once, resource, series, SOURCE, withLabel } from "../promql";
+import { given, label, resourceCells, table } from "../table";
 import { capacityLine, HOW_TO_MEASURE, usageLines } from "../usage";
 import { nodesByState } from "./nodes";
 
@@ -37,7 +37,7 @@ function totalsTable(heading: Heading, figures: Record<string, string>, look: (o
     ...heading,
     key: ["figure"],
     rows,
-    cells: joinLabels("column", "", ["resource"], rows),
+    cells: resourceCells(rows),
     sort: { label: "order" },
     columns: [
       label("Figure", "figure", { ...link, ...width(250) }),

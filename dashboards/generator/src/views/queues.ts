@@ -2,7 +2,7 @@ import { dashboard } from "../dashboard";
 import { bar, BYTES, COUNT, CPU, MEMORY, width, properties, steps } from "../fields";
 import { TO_QUEUE, UID } from "../links";
 import { anyOf, joinLabels, once, resource, series, SOURCE, withLabel } from "../promql";
-import { computed, given, label, table } from "../table";
+import { computed, given, label, resourceCells, table } from "../table";
 
 const QUEUE = "partition, queue";
 const INFO = series("queue_info", SOURCE);
@@ -66,7 +66,7 @@ const amounts = table({
     ["partition", "queue", "order"],
     perFigure(() => INFO),
   ),
-  cells: joinLabels("column", "", ["resource"], perFigure(amountsOf)),
+  cells: resourceCells(perFigure(amountsOf)),
   sort: { label: "place" },
   columns: [
     ...NAMING,

@@ -4,7 +4,7 @@ import { dashboard } from "../dashboard";
 import { BYTES, color, COUNT, CPU, width } from "../fields";
 import { TO_USER, UID } from "../links";
 import { joinLabels, once, series, SOURCE, withLabel } from "../promql";
-import { idleOf, rankBy, TOP } from "../ranking";
+import { idleOf, rankBy, top, TOP } from "../ranking";
 import { shortlist } from "../shortlist";
 import { given, label, table } from "../table";
 
@@ -17,7 +17,7 @@ const withName = (expr: string, info: string) =>
 
 function mostWasteful(...matchers: string[]) {
   const idle = withName(idleOf("job", "job_id, user", ...matchers), exactlyMeasured(...matchers));
-  return `topk(${TOP}, sum by (user, name) (${idle}) > 0)`;
+  return top(`sum by (user, name) (${idle})`);
 }
 
 const names = shortlist("wasteful_names", "name", mostWasteful());
